@@ -1,0 +1,102 @@
+version: "2"
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [mrw]
+
+linters:
+  default: standard
+  enable:
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - forbidigo
+    - gocritic
+    - intrange
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - thelper
+    - unconvert
+    - usetesting
+  settings:
+    errcheck:
+      # Closing what was only read, removing what is only litter, and printing
+      # to the terminal leave nothing to be done about an error.
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        - os.Remove
+        - os.RemoveAll
+    exhaustive:
+      default-signifies-exhaustive: true
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|NewTimer|NewTicker)$
+          msg: a pure package is told the time
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      # The layout: each folder may import only the folders named here. Tests
+      # may also start a private cluster.
+      rules:
+        wire:
+          files: ["${base-path}/wire/**"]
+          list-mode: lax
+          allow: [mrw/wire]
+          deny: [{ pkg: mrw/, desc: wire imports nothing of mrw }]
+        shuffle:
+          files: ["${base-path}/shuffle/**"]
+          list-mode: lax
+          allow: [mrw/shuffle, mrw/wire]
+          deny: [{ pkg: mrw/, desc: shuffle imports only wire }]
+        store:
+          files: ["${base-path}/store/**"]
+          list-mode: lax
+          allow: [mrw/store, mrw/wire]
+          deny: [{ pkg: mrw/, desc: store imports only wire }]
+        jobs:
+          files: ["${base-path}/jobs/**", "!$test"]
+          list-mode: lax
+          allow: [mrw/jobs, mrw/shuffle, mrw/store, mrw/wire]
+          deny: [{ pkg: mrw/, desc: "jobs imports only shuffle, store and wire" }]
+        compiled-in-jobs:
+          files: ["${base-path}/jobs/text/**", "${base-path}/jobs/tera/**", "!$test"]
+          list-mode: lax
+          allow: [mrw/jobs$]
+          deny: [{ pkg: mrw/, desc: compiled-in jobs use only the public API }]
+        master:
+          files: ["${base-path}/master/**"]
+          list-mode: lax
+          allow: [mrw/master, mrw/store, mrw/wire]
+          deny: [{ pkg: mrw/, desc: master imports only store and wire }]
+        pure:
+          files: ["${base-path}/master/scheduler/**", "!$test"]
+          list-mode: strict
+          allow: [cmp, fmt, maps, math$, regexp, slices, strings, time, mrw/wire]
+        worker:
+          files: ["${base-path}/worker/**"]
+          list-mode: lax
+          allow: [mrw/worker, mrw/jobs, mrw/shuffle, mrw/store, mrw/wire]
+          deny: [{ pkg: mrw/, desc: "worker imports only jobs, shuffle, store and wire" }]
+        bench:
+          files: ["${base-path}/bench/**"]
+          list-mode: lax
+          deny: [{ pkg: mrw/cmd, desc: bench does not import cmd }]
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        path-except: ^master/scheduler/
+      - linters: [errcheck]
+        text: "Error return value of `.*Close` is not checked"
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+  uniq-by-line: false

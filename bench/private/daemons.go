@@ -1,0 +1,166 @@
+package private
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"mrw/master"
+	"mrw/wire"
+)
+
+// Daemons is a private cluster whose nodes are processes of their own, so that
+// each can be killed or paused. They run this program, which must behave as mrw.
+type Daemons struct {
+	Master    *Daemon
+	Workers   []*Daemon
+	Client    *wire.Client
+	Token     wire.Token
+	TokenFile string
+
+	dir string
+}
+
+// Daemon is a master or a worker.
+type Daemon struct {
+	Name    string
+	Dir     string
+	Address wire.Address // once it has been up
+
+	args    []string
+	process *exec.Cmd
+	exited  chan struct{}
+}
+
+// startPatience is far more than a start takes, even on a loaded machine.
+const startPatience = time.Minute
+
+// StartDaemons starts a master whose folder and log, like its workers', are in dir.
+func StartDaemons(ctx context.Context, dir string, masterOptions ...string) (_ *Daemons, err error) {
+	c := &Daemons{dir: dir}
+	c.Master = c.newDaemon("master", append([]string{"master"}, masterOptions...))
+	c.TokenFile = filepath.Join(c.Master.Dir, master.TokenFile)
+	if err := c.Master.Start(); err != nil {
+		return nil, err
+	}
+	err = c.Master.await(ctx, func() bool {
+		address, err := os.ReadFile(filepath.Join(c.Master.Dir, master.AddressFile))
+		c.Master.Address = wire.Address(strings.TrimSpace(string(address)))
+		return err == nil
+	})
+	var text []byte
+	if err == nil {
+		text, err = os.ReadFile(c.TokenFile)
+	}
+	if err == nil {
+		c.Token, err = wire.ParseToken(string(text))
+	}
+	if err != nil {
+		c.Master.Kill()
+		return nil, err
+	}
+	c.Client = wire.NewClient(c.Token, c.Master.Address)
+	return c, nil
+}
+
+func (c *Daemons) newDaemon(name string, args []string) *Daemon {
+	return &Daemon{Name: name, Dir: filepath.Join(c.dir, name), args: args}
+}
+
+// AddWorker starts a worker that joins through seed, and waits until it is usable.
+func (c *Daemons) AddWorker(ctx context.Context, seed *Daemon, options ...string) (*Daemon, error) {
+	name := fmt.Sprint("w", len(c.Workers)+1)
+	w := c.newDaemon(name, append([]string{"join", string(seed.Address), "--name", name, "--token-file", c.TokenFile}, options...))
+	if err := w.Start(); err != nil {
+		return nil, err
+	}
+	c.Workers = append(c.Workers, w)
+	return w, c.AwaitWorker(ctx, w, wire.Alive)
+}
+
+// AwaitWorker waits until the master sees the worker in this state.
+func (c *Daemons) AwaitWorker(ctx context.Context, w *Daemon, state wire.WorkerState) error {
+	return w.await(ctx, func() bool {
+		list, _ := wire.ListWorkers.Call(ctx, c.Client, wire.None{}) // the master may be starting too
+		return slices.ContainsFunc(list, func(listed wire.WorkerStatus) bool {
+			if listed.Name == w.Name && w.Address == "" {
+				w.Address = listed.Address
+			}
+			return listed.Name == w.Name && listed.State == state
+		})
+	})
+}
+
+// Stop kills every node. Their task processes follow by themselves.
+func (c *Daemons) Stop() {
+	c.Client.Close()
+	for _, d := range append(c.Workers, c.Master) {
+		d.Kill()
+	}
+}
+
+// Start starts the node's process. One that has been up keeps its folder and its address.
+func (d *Daemon) Start() error {
+	executable, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	log, err := os.OpenFile(d.Dir+".log", os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	listen := string(cmp.Or(d.Address, loopback))
+	process := exec.Command(executable, append(slices.Clip(d.args), "--dir", d.Dir, "--listen", listen)...)
+	process.Stdout, process.Stderr, process.SysProcAttr = log, log, daemonAttributes()
+	if err := process.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	d.process, d.exited = process, exited
+	go func() {
+		_ = process.Wait() // its log says why
+		close(exited)
+	}()
+	return nil
+}
+
+// PID is the ID of the node's process.
+func (d *Daemon) PID() int { return d.process.Process.Pid }
+
+// Signal sends a signal to the node's own process, if that still runs.
+func (d *Daemon) Signal(signal syscall.Signal) { _ = d.process.Process.Signal(signal) }
+
+// Exited is closed when the node's process has ended.
+func (d *Daemon) Exited() <-chan struct{} { return d.exited }
+
+// Kill ends the node as a crash would, and waits for that.
+func (d *Daemon) Kill() {
+	d.Signal(syscall.SIGKILL)
+	<-d.exited
+}
+
+// Log returns all that the node has printed.
+func (d *Daemon) Log() string {
+	text, _ := os.ReadFile(d.Dir + ".log")
+	return string(text)
+}
+
+func (d *Daemon) await(ctx context.Context, ready func() bool) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, startPatience, errors.New("it took too long"))
+	defer cancel()
+	for !ready() {
+		if err := wire.Sleep(ctx, 10*time.Millisecond); err != nil {
+			return fmt.Errorf("waiting for %s: %w; its log: %s", d.Name, err, d.Log())
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+// Package private starts a cluster on loopback for one user and a short time:
+// for `mrw run`, for benchmarks and for tests. It is the same master and the same
+// workers as any other.
+package private
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"mrw/master"
+	"mrw/store"
+	"mrw/wire"
+	"mrw/worker"
+)
+
+// Config describes a private cluster. Zero values are defaults.
+type Config struct {
+	Workers int
+	Budget  worker.Budget // of each worker
+	Dir     string        // in which the cluster makes its folder
+	Log     *slog.Logger
+}
+
+// DefaultWorkers is the fewest that shuffle over TCP.
+const DefaultWorkers = 2
+
+// Cluster is a private cluster whose master and workers share this process.
+type Cluster struct {
+	Client *wire.Client
+	Folder *store.NodeFolder // removed by Stop
+
+	stops []func()
+}
+
+const loopback = "127.0.0.1:0"
+
+// Start returns once every worker has joined. The program's main, or TestMain,
+// must have called [worker.ServeIfTaskProcess].
+func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
+	config.Workers = cmp.Or(config.Workers, DefaultWorkers)
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Budget, err = config.Budget.Complete(config.Workers); err != nil {
+		return nil, err
+	}
+	c := new(Cluster)
+	// Unlike /tmp, /var/tmp is on disk everywhere, and what spills must leave memory.
+	if c.Folder, err = claimNewFolder(cmp.Or(config.Dir, os.Getenv("TMPDIR"), "/var/tmp")); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			c.Stop()
+		}
+	}()
+
+	token := wire.NewToken()
+	m, err := master.Start(master.Config{Token: token, Cluster: wire.NewID[wire.ClusterID](), Listen: loopback, Log: config.Log})
+	if err != nil {
+		return nil, err
+	}
+	c.Client = wire.NewClient(token, m.Address)
+	c.stops = append(c.stops, m.Stop, c.Client.Close)
+	for i := range config.Workers {
+		name := fmt.Sprint("worker-", i+1)
+		folder, err := store.ClaimFolder(c.Folder.Join(name))
+		if err != nil {
+			return nil, err
+		}
+		c.stops = append(c.stops, folder.Release)
+		w, err := worker.Start(ctx, worker.Config{
+			Token: token, Seed: m.Address, Folder: folder, Listen: loopback,
+			ID: wire.WorkerID(name), Name: name, Rack: wire.DefaultRack, Budget: config.Budget, Log: config.Log,
+		})
+		if err != nil {
+			return nil, err
+		}
+		c.stops = append(c.stops, w.Stop)
+	}
+	return c, nil
+}
+
+// Stop ends every process of the cluster and removes its folder.
+func (c *Cluster) Stop() {
+	var stopping sync.WaitGroup
+	for _, stop := range c.stops {
+		stopping.Go(stop)
+	}
+	stopping.Wait()
+	os.RemoveAll(c.Folder.Path)
+	c.Folder.Release()
+}
+
+const folderPrefix = "mrw-run-"
+
+// claimNewFolder also removes the folders of clusters that were killed outright.
+func claimNewFolder(parent string) (*store.NodeFolder, error) {
+	locks, _ := filepath.Glob(filepath.Join(parent, folderPrefix+"*", "lock"))
+	for _, lock := range locks {
+		// A younger lock may be one that its maker has yet to take.
+		if info, err := os.Lstat(lock); err == nil && time.Since(info.ModTime()) > time.Second {
+			if abandoned, err := store.ClaimFolder(filepath.Dir(lock)); err == nil {
+				os.RemoveAll(abandoned.Path)
+				abandoned.Release()
+			}
+		}
+	}
+	return store.ClaimFolder(filepath.Join(parent, folderPrefix+wire.NewID[string]()))
+}

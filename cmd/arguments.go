@@ -1,0 +1,127 @@
+package cmd
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+	"github.com/xrash/smetrics"
+)
+
+// prepare gives every command mrw's conventions in place of the library's.
+func prepare(commands []*cli.Command) {
+	for _, command := range commands {
+		command.HideHelpCommand = true // a file may be called "help"
+		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError{err} }
+		prepare(command.Subcommands)
+	}
+}
+
+var negativeNumber = regexp.MustCompile(`^-\.?[0-9]`)
+
+// normalize lets options stand anywhere after the command. It returns the
+// arguments as the library wants them: commands, options, "--", operands.
+func normalize(commands []*cli.Command, args []string) ([]string, error) {
+	var path, options, operands []string
+	current := &cli.Command{Subcommands: commands}
+	for len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		switch isOption := len(arg) > 1 && arg[0] == '-' && !negativeNumber.MatchString(arg); {
+		case arg == "--":
+			operands, args = append(operands, args...), nil
+		case arg == "-h" || arg == "--help" || arg == "-help" || arg == "help" && len(path) == 0:
+			options = append(options, "--help")
+		case isOption:
+			name, _, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
+			flag, err := findFlag(current, name, path)
+			if err != nil {
+				return nil, err
+			}
+			options = append(options, arg)
+			if _, isSwitch := flag.(*cli.BoolFlag); !isSwitch && !hasValue {
+				if len(args) == 0 {
+					return nil, usagef("option --%s needs a value", name)
+				}
+				options, args = append(options, args[0]), args[1:]
+			}
+		case len(current.Subcommands) > 0:
+			var err error
+			if current, err = findCommand(current, arg); err != nil {
+				return nil, err
+			}
+			path = append(path, arg)
+		default:
+			operands = append(operands, arg)
+		}
+	}
+	switch {
+	case slices.Contains(options, "--help") || len(path) == 0:
+		return append(path, "--help"), nil
+	case len(current.Subcommands) > 0:
+		return nil, usagef("%s needs a %s: %s", current.Name, subcommandNoun(current), hintFor(current))
+	}
+	return slices.Concat(path, options, []string{"--"}, operands), nil
+}
+
+func findFlag(command *cli.Command, name string, path []string) (cli.Flag, error) {
+	var names []string
+	for _, flag := range command.Flags {
+		if slices.Contains(flag.Names(), name) {
+			return flag, nil
+		}
+		names = append(names, "--"+flag.Names()[0])
+	}
+	help := strings.Join(slices.Concat([]string{"mrw"}, path, []string{"--help"}), " ")
+	return nil, usagef("unknown option --%s: %s", name, suggest("--"+name, names, "see `"+help+"`"))
+}
+
+func findCommand(parent *cli.Command, name string) (*cli.Command, error) {
+	var names []string
+	for _, command := range parent.Subcommands {
+		if command.Name == name {
+			return command, nil
+		}
+		names = append(names, command.Name)
+	}
+	return nil, usagef("unknown %s %q: %s", subcommandNoun(parent), name, suggest(name, names, hintFor(parent)))
+}
+
+func subcommandNoun(parent *cli.Command) string {
+	if parent.ArgsUsage == jobArgsUsage {
+		return "job"
+	}
+	return "command"
+}
+
+func hintFor(parent *cli.Command) string {
+	if parent.ArgsUsage == jobArgsUsage {
+		return "see `mrw list`"
+	}
+	return "see `" + strings.TrimSpace("mrw "+parent.Name) + " --help`"
+}
+
+// suggest names the candidate that is a slip of the finger away, if one is.
+func suggest(typed string, candidates []string, otherwise string) string {
+	advice, nearest := otherwise, min(3, len(typed)/2+1)
+	for _, candidate := range candidates {
+		if distance := smetrics.WagnerFischer(typed, candidate, 1, 1, 1); distance < nearest {
+			advice, nearest = "did you mean "+candidate+"?", distance
+		}
+	}
+	return advice
+}
+
+// withOperands wraps the action of a command that takes exactly the operands
+// that its ArgsUsage names.
+func withOperands(action cli.ActionFunc) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if wanted := strings.Fields(c.Command.ArgsUsage); c.NArg() < len(wanted) {
+			return usagef("%s needs %s", c.Command.Name, wanted[c.NArg()])
+		} else if c.NArg() > len(wanted) {
+			return usagef("%s did not expect the argument %q", c.Command.Name, c.Args().Get(len(wanted)))
+		}
+		return action(c)
+	}
+}

@@ -1,0 +1,118 @@
+package cmd
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/urfave/cli/v2"
+
+	"mrw/jobs/engine"
+	"mrw/wire"
+)
+
+func printTable[T any](heading string, rows []T, cells func(T) []string) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	if heading != "" {
+		fmt.Fprintln(table, strings.ReplaceAll(heading, " ", "\t"))
+	}
+	for _, row := range rows {
+		line := cells(row)
+		for i := range line {
+			line[i] = printableLine(line[i])
+		}
+		fmt.Fprintln(table, strings.Join(line, "\t"))
+	}
+	return table.Flush()
+}
+
+// listing is a command that prints what a method returns, as a table or as JSON.
+func listing[T any](name, usage string, method wire.Method[wire.None, []T], heading string, cells func(T) []string) *cli.Command {
+	var asJSON bool
+	command := &cli.Command{Name: name, Usage: usage, Flags: []cli.Flag{jsonFlag(&asJSON)}}
+	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		rows, err := method.Call(c.Context, client, wire.None{})
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return printJSON(append([]T{}, rows...))
+		}
+		return printTable(heading, rows, cells)
+	})
+}
+
+func listCommand(all []*engine.Job) *cli.Command {
+	return &cli.Command{Name: "list", Usage: "list the jobs in this binary", Action: withOperands(func(*cli.Context) error {
+		return printTable("", all, func(job *engine.Job) []string { return []string{job.Name + " " + job.Usage(), job.Summary} })
+	})}
+}
+
+func workersCommand() *cli.Command {
+	return listing("workers", "list a cluster's workers", wire.ListWorkers, "NAME RACK STATE BUSY SLOTS MEMORY ADDRESS",
+		func(w wire.WorkerStatus) []string {
+			return []string{
+				w.Name, string(w.Rack), string(w.State), fmt.Sprint(w.Busy), fmt.Sprint(w.Slots),
+				humanize.IBytes(uint64(w.Memory)), string(w.Address),
+			}
+		})
+}
+
+func jobsCommand() *cli.Command {
+	return listing("jobs", "list a cluster's jobs", wire.ListJobs, "ID NAME STATE SUBMITTED TIME", func(job wire.JobStatus) []string {
+		return []string{string(job.ID), job.Name, string(job.State), job.Submitted.Local().Format(time.DateTime), elapsed(job).String()}
+	})
+}
+
+func statusCommand() *cli.Command {
+	var asJSON bool
+	command := &cli.Command{Name: "status", Usage: "show a job's progress and counters", ArgsUsage: "ID", Flags: []cli.Flag{jsonFlag(&asJSON)}}
+	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		status, err := wire.GetStatus.Call(c.Context, client, wire.StatusQuery{Job: wire.JobID(c.Args().First())})
+		if err != nil {
+			return err
+		} else if asJSON {
+			return printJSON(status)
+		}
+		printHeadline(os.Stdout, status)
+		for step := range status.Steps {
+			fmt.Println(describeStep(status, step))
+		}
+		printCounters(os.Stdout, status.Counters)
+		printResult(strings.Join(status.Printed, ""))
+		if status.Failure != nil {
+			printFailure(os.Stdout, "", status.Failure)
+		}
+		return nil
+	})
+}
+
+func waitCommand() *cli.Command {
+	var asJSON bool
+	command := &cli.Command{Name: "wait", Usage: "follow a job until it ends", ArgsUsage: "ID", Flags: []cli.Flag{jsonFlag(&asJSON)}}
+	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		err := watch(c.Context, client, wire.JobID(c.Args().First()), asJSON)
+		if c.Err() != nil {
+			return fmt.Errorf("stopped waiting, and %s goes on", c.Args().First())
+		}
+		return err
+	})
+}
+
+func killCommand() *cli.Command {
+	command := &cli.Command{Name: "kill", Usage: "stop a job and discard what it has written", ArgsUsage: "ID"}
+	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		id := wire.JobID(c.Args().First())
+		if _, err := wire.KillJob.Call(c.Context, client, id); err != nil {
+			return err
+		}
+		status, err := client.Follow(c.Context, id, func(wire.JobStatus) {})
+		if err == nil && status.State != wire.Killed {
+			err = fmt.Errorf("too late to kill %s: it %s", id, status.State)
+		}
+		return err
+	})
+}

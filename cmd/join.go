@@ -1,0 +1,86 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/urfave/cli/v2"
+
+	"mrw/store"
+	"mrw/wire"
+	"mrw/worker"
+)
+
+func budgetFlags(budget *worker.Budget) []cli.Flag {
+	return []cli.Flag{
+		option(&budget.Slots, "slots", "run `N` tasks at once on a worker", "the cores, or fewer if memory is short", between(1, 4096)),
+		option(&budget.Memory, "memory", "keep a worker and its tasks within `SIZE`", "half of the machine's", parseSize),
+	}
+}
+
+func joinCommand() *cli.Command {
+	var access credentials
+	var dir string
+	config := worker.Config{Rack: wire.DefaultRack, Log: daemonLog()}
+	return &cli.Command{
+		Name: "join", Usage: "start a worker, and join the cluster of any live member", ArgsUsage: "ADDRESS",
+		Flags: append([]cli.Flag{
+			access.tokenFlag(),
+			option(&dir, "dir", "keep data in `DIR`", "~/.mrw/worker", parseText),
+			option(&config.Listen, "listen", "listen on `HOST:PORT`", "port 7071, or any if that is taken", addressWith(wire.DefaultWorkerPort)),
+			option(&config.Advertise, "advertise", "tell peers to use `HOST:PORT`", "the address that reaches the cluster", parseAdvertised),
+			option(&config.Name, "name", "call the worker `NAME`", "the host's name", parseText),
+			option(&config.Rack, "rack", "say that the worker is in `RACK`", string(wire.DefaultRack), parseText),
+		}, budgetFlags(&config.Budget)...),
+		Action: withOperands(func(c *cli.Context) (err error) {
+			if config.Seed, err = wire.ParseAddress(c.Args().First(), wire.DefaultMasterPort); err != nil {
+				return usageError{err}
+			}
+			if config.Budget, err = config.Budget.Complete(1); err != nil {
+				return usageError{err}
+			}
+			if config.Token, err = access.token(); err != nil {
+				return err
+			}
+			var suffix string
+			if config.Folder, suffix, err = claimWorkerFolder(dir); err != nil {
+				return err
+			}
+			defer config.Folder.Release()
+			if config.ID, err = worker.Identify(config.Folder); err != nil {
+				return err
+			}
+			host, _ := os.Hostname()
+			config.Name = cmp.Or(config.Name, cmp.Or(host, "worker")+suffix)
+
+			w, err := worker.Start(c.Context, config)
+			if err == nil {
+				<-c.Done()
+				w.Stop()
+			} else if c.Err() == nil {
+				return err
+			}
+			return nil
+		}),
+	}
+}
+
+// claimWorkerFolder lets several workers run on one machine with no options: the
+// second takes the suffix "-2" for its folder and its name, and so on.
+func claimWorkerFolder(dir string) (folder *store.NodeFolder, suffix string, err error) {
+	if dir != "" {
+		folder, err = store.ClaimFolder(dir)
+		return folder, "", err
+	}
+	if dir, err = defaultFolder("worker"); err != nil {
+		return nil, "", fmt.Errorf("%w: pass --dir", err)
+	}
+	for next := 2; ; next++ {
+		if folder, err = store.ClaimFolder(dir + suffix); !errors.Is(err, store.ErrFolderInUse) {
+			return folder, suffix, err
+		}
+		suffix = fmt.Sprint("-", next)
+	}
+}

@@ -1,0 +1,76 @@
+// Package cmd is mrw's command line.
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"mrw/jobs"
+	"mrw/jobs/catalog"
+	"mrw/jobs/engine"
+	"mrw/worker"
+)
+
+// Main runs the command line with these jobs beside the compiled-in ones, and exits.
+func Main(own ...*jobs.Job) {
+	var all []*engine.Job
+	for _, job := range slices.Concat(own, catalog.All()) {
+		all = append(all, job.Engine())
+	}
+	worker.ServeIfTaskProcess(all)
+
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(exitStatus(execute(ctx, all, os.Args[1:])))
+}
+
+func execute(ctx context.Context, all []*engine.Job, args []string) error {
+	app := &cli.App{
+		Name:  "mrw",
+		Usage: "a MapReduce cluster in one binary",
+		Commands: []*cli.Command{
+			runCommand(all), listCommand(all),
+			masterCommand(), joinCommand(), submitCommand(all),
+			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(),
+		},
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+	prepare(app.Commands)
+	args, err := normalize(app.Commands, args)
+	if err != nil {
+		return err
+	}
+	return app.RunContext(ctx, append([]string{app.Name}, args...))
+}
+
+// usageError is a mistake in the command line itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// errReported is a failure that the command has already explained.
+var errReported = errors.New("reported")
+
+func exitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "mrw:", printableLine(err.Error()))
+	}
+	if _, isUsage := errors.AsType[usageError](err); isUsage {
+		return 2
+	}
+	return 1
+}

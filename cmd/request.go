@@ -1,0 +1,118 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"mrw/jobs/engine"
+	"mrw/shuffle"
+	"mrw/wire"
+)
+
+const jobArgsUsage = "JOB ARGS..."
+
+// request is a job as the command line describes it.
+type request struct {
+	wire.Job
+	inputs     []wire.Path
+	plainPaths []wire.Path // typed with no scheme
+	asJSON     bool
+}
+
+func (r *request) flags() []cli.Flag {
+	o := &r.Options
+	o.TaskTimeout = 10 * time.Minute
+	return []cli.Flag{
+		option(&o.Reducers, "reducers", "write `N` parts", "one for each 128 MiB of input", between(1, wire.MaxReducers)),
+		option(&o.SplitSize, "split-size", "give each map `SIZE` of input", "8 to 128 MiB, by the input's size", parseSize),
+		toggle(&o.Overwrite, "overwrite", "replace an earlier job's output, once this job has succeeded"),
+		option(&o.Timeout, "timeout", "fail the job if it takes longer than `TIME`", "none", parseDuration),
+		option(&o.TaskTimeout, "task-timeout", "retry a task that makes no progress for `TIME`; 0 for never", "10m", parseTaskTimeout),
+		option(&o.Compression, "shuffle-compression", "`WHEN` to use lz4 between workers: auto, on or off", "auto",
+			oneOf(wire.CompressAuto, wire.CompressOn, wire.CompressOff)),
+		option(&o.FanIn, "merge-fan-in", "merge at most `N` sorted runs at once", fmt.Sprint(shuffle.DefaultFanIn), between(2, 8192)),
+		jsonFlag(&r.asJSON),
+	}
+}
+
+func parseTaskTimeout(text string) (time.Duration, error) {
+	timeout, err := parseDuration(text)
+	if timeout > 0 && timeout < time.Second {
+		err = fmt.Errorf("tasks report too seldom for less than %v", time.Second)
+	}
+	return timeout, err
+}
+
+// jobCommand completes a command that has a subcommand for each job.
+func jobCommand(command *cli.Command, all []*engine.Job, action func(*cli.Context, *request) error) *cli.Command {
+	r := new(request)
+	command.ArgsUsage, command.Flags = jobArgsUsage, append(r.flags(), command.Flags...)
+	command.UsageText = fmt.Sprintf("mrw %s JOB ARGS... [options]", command.Name)
+	for _, job := range all {
+		command.Subcommands = append(command.Subcommands, &cli.Command{
+			Name: job.Name, Usage: job.Summary, Flags: slices.Clone(command.Flags),
+			UsageText: fmt.Sprintf("mrw %s %s %s [options]", command.Name, job.Name, job.Usage()),
+			Action: func(c *cli.Context) error {
+				if err := r.bind(job, c.Args().Slice()); err != nil {
+					return usageError{err}
+				}
+				return action(c, r)
+			},
+		})
+	}
+	return command
+}
+
+// bind checks the job's arguments, and makes its paths mean the same on any machine.
+func (r *request) bind(job *engine.Job, args []string) error {
+	matched, err := job.Match(len(args))
+	if err != nil {
+		return err
+	}
+	r.ID, r.Name, r.Args = wire.NewJobID(), job.Name, slices.Clone(args)
+	for i, arg := range args {
+		param := job.Params[matched[i]]
+		if param.Role == engine.Plain {
+			continue
+		}
+		path, err := parsePath(arg)
+		if err != nil {
+			return fmt.Errorf("%s cannot be %q: %w", param.Name, arg, err)
+		}
+		if r.Args[i] = string(path); param.Role == engine.Output {
+			r.Output = path
+		} else {
+			r.inputs = append(r.inputs, path)
+		}
+		if !hasScheme.MatchString(arg) {
+			r.plainPaths = append(r.plainPaths, path)
+		}
+	}
+	_, err = job.Bind(r.Args)
+	return err
+}
+
+var hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+]*://`)
+
+func parsePath(text string) (wire.Path, error) {
+	switch path := wire.Path(text); {
+	case text == "":
+		return "", errors.New("it is empty")
+	case !hasScheme.MatchString(text):
+		name, err := filepath.Abs(text)
+		return wire.SchemeFile.Path(name), err
+	case path.Scheme() != wire.SchemeFile:
+		return "", fmt.Errorf("mrw has no %s:// storage", path.Scheme())
+	case !strings.HasPrefix(path.Name(), "/"):
+		return "", fmt.Errorf("write three slashes, as in %s:///%s", path.Scheme(), path.Name())
+	default:
+		return path.Scheme().Path(path.Name()), nil
+	}
+}

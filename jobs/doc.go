@@ -1,0 +1,35 @@
+// Package jobs is how MapReduce jobs are written for mrw.
+//
+// A job is a name, a struct of arguments, and a driver: an ordinary function
+// that builds steps and runs them in turn. A step is an [Input], then [Map],
+// then perhaps [Reduce], and it runs when it is written or kept:
+//
+//	var WordCount = jobs.New("wordcount", "count words", func(d *jobs.Driver, args jobs.InOut) error {
+//		words := jobs.Map(jobs.Lines(args.In...), func(_ *jobs.Task, line string, emit jobs.Emit[string, int]) error {
+//			for word := range strings.FieldsSeq(line) {
+//				emit(word, 1)
+//			}
+//			return nil
+//		})
+//		return words.Fold(jobs.Sum).Write(d, args.Out, jobs.Text)
+//	})
+//
+// # Drivers run many times
+//
+// Every task runs the driver from the top to reach its own step, with the steps
+// before it answered from the master's log. So map and reduce functions may
+// capture anything that the driver has computed, and what they change is private
+// to their task. In return a driver must do the same on every run: no clock, no
+// unseeded random numbers, and output only through [Driver.Printf].
+//
+// # Keys and values
+//
+// A key is a string, a byte slice, a boolean, a number, or a struct, array or
+// slice of these. Keys sort as Go compares them, structs field by field, and a
+// field tagged `mrw:"desc"` sorts backwards. A value may also hold maps, pointers
+// and types with GobEncode, such as [time.Time]. The values of a key reach the
+// reducer in input order.
+//
+// Whatever a function is given is its own to keep or change, and whatever it
+// emits is copied at once.
+package jobs

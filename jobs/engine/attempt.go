@@ -1,0 +1,105 @@
+// Package engine runs one attempt of a job inside a task process. It deals in
+// bytes; package jobs adds the types. It is not a stable API.
+//
+// Functions cannot be sent to other machines, so every attempt runs the job's
+// program from the top. In the driver, each step is planned and awaited. In a map
+// or a reduce, the earlier steps return their logged results at once, and the
+// attempt's own step runs its task and ends the program.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+
+	"mrw/shuffle"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// Program is a job's code.
+type Program func(*Driver) error
+
+// Process is what a task process lends to the attempts that it runs.
+type Process struct {
+	Worker        wire.Node
+	Master        wire.Caller
+	Store         store.Store
+	Peers         *wire.Peers
+	Memory        shuffle.Memory
+	ScratchDir    string
+	MapOutputPath func(wire.AttemptID) string
+
+	// steps saves asking the master again. A process serves only one job.
+	steps []wire.StepState
+}
+
+// Run runs an attempt to its end.
+func (p *Process) Run(ctx context.Context, assigned wire.Assignment, pulse *Pulse, program Program) wire.Outcome {
+	task := newTask(ctx, p, assigned, pulse)
+	finished := make(chan struct{})
+	go func() { // a goroutine of its own, for runtime.Goexit
+		defer close(finished)
+		defer task.recoverPanic()
+		task.fail((&Driver{Task: task}).run(program))
+		task.ended = true
+	}()
+	<-finished
+	return task.finish()
+}
+
+// aborted is the panic with which Abort leaves job code.
+type aborted struct{}
+
+// Abort fails the attempt from a place that can return no error.
+func (t *Task) Abort(err error) {
+	t.fail(err)
+	panic(aborted{})
+}
+
+func (t *Task) recoverPanic() {
+	switch value := recover(); {
+	case t.outcome.Failure != nil:
+	case value != nil:
+		t.outcome.Failure = &wire.Failure{Blame: wire.BlameJob, Message: fmt.Sprintf("panic: %v", value), Detail: jobFrames()}
+	case !t.ended:
+		t.outcome.Failure = &wire.Failure{Blame: wire.BlameJob, Message: "the job called runtime.Goexit"}
+	}
+}
+
+// jobFrames lists the frames of a panic that are the job's own, up to the engine.
+func jobFrames() string {
+	callers := make([]uintptr, 64)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
+	here, _ := frames.Next()
+	engineDir := path.Dir(here.File)
+	apiDir := path.Dir(engineDir)
+	var kept []string
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		dir := path.Dir(frame.File)
+		if dir != engineDir && dir != apiDir && !strings.HasPrefix(dir, apiDir+"/internal/") && !strings.HasPrefix(frame.Function, "runtime.") {
+			kept = append(kept, fmt.Sprintf("%s\n\t%s:%d", frame.Function, frame.File, frame.Line))
+		} else if dir == engineDir && len(kept) > 0 {
+			break
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// fail records the attempt's first error, and who is to blame for it.
+func (t *Task) fail(err error) {
+	if err == nil || t.outcome.Failure != nil {
+		return
+	}
+	failure := &wire.Failure{Blame: wire.BlameJob, Message: err.Error()}
+	isVerdict := t.Attempt.Task.Kind == wire.Driver && !t.publishing && !errors.Is(err, wire.ErrUnavailable)
+	if lost, ok := errors.AsType[*shuffle.MapOutputError](err); ok {
+		failure.Blame, failure.Source = wire.BlameMapOutput, lost.Source
+	} else if isVerdict || errors.Is(err, wire.ErrInvalid) {
+		failure.Blame = wire.BlameRequest
+	}
+	t.outcome.Failure = failure
+}

@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"bufio"
+	"io"
+
+	"mrw/wire"
+)
+
+const partBufferSize = 256 << 10
+
+// writePart writes the attempt's file of output, at a path that no other attempt uses.
+func (t *Task) writePart(write func(*bufio.Writer) error) error {
+	path := t.Job.Scratch.Join(t.Attempt.Name())
+	file, err := t.process.Store.Create(t.Context, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	counted := &countingWriter{Writer: file, pulse: t.Pulse}
+	part := bufio.NewWriterSize(counted, partBufferSize)
+	if err := write(part); err != nil {
+		return err
+	}
+	if err := part.Flush(); err != nil {
+		return err
+	}
+	t.outcome.Part = wire.Part{Path: path, Size: counted.size}
+	t.outcome.Counters[wire.OutputBytes] = counted.size
+	return file.Commit()
+}
+
+type countingWriter struct {
+	io.Writer
+	pulse *Pulse
+	size  int64
+}
+
+func (w *countingWriter) Write(p []byte) (int, error) {
+	w.pulse.Beat()
+	n, err := w.Writer.Write(p)
+	w.size += int64(n)
+	return n, err
+}

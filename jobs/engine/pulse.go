@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"math"
+	"sync/atomic"
+
+	"mrw/wire"
+)
+
+// Pulse is how a running attempt shows another goroutine that it makes progress.
+type Pulse struct {
+	beaten   atomic.Bool
+	waiting  atomic.Bool
+	fetched  atomic.Bool
+	fraction atomic.Uint64
+}
+
+// Beat is cheap enough to call for every record.
+func (p *Pulse) Beat() {
+	if !p.beaten.Load() {
+		p.beaten.Store(true)
+	}
+}
+
+func (p *Pulse) advance(fraction float64) {
+	p.fraction.Store(math.Float64bits(fraction))
+	p.Beat()
+}
+
+// await runs a wait for other tasks. That counts as progress, because they have
+// timeouts of their own.
+func (p *Pulse) await(wait func()) {
+	p.waiting.Store(true)
+	defer p.waiting.Store(false)
+	wait()
+}
+
+// Take returns the attempt's progress, and whether there was any since the last call.
+func (p *Pulse) Take(attempt wire.AttemptID) (wire.Progress, bool) {
+	progress := wire.Progress{Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Fetched: p.fetched.Load()}
+	return progress, p.beaten.Swap(false) || p.waiting.Load()
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+
+	"mrw/shuffle"
+	"mrw/wire"
+)
+
+// fetchShare is the part of a reducer's progress that fetching stands for.
+const fetchShare = 1.0 / 3
+
+func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
+	space := t.newWorkspace()
+	defer space.Close()
+	config := shuffle.FetchConfig{
+		Partition:   t.Attempt.Task.Index,
+		Maps:        plan.Maps,
+		Directory:   directory{t},
+		Peers:       t.process.Peers,
+		Compression: t.Job.Options.Compression,
+		Self:        t.process.Worker.Worker,
+		PathOf:      t.process.MapOutputPath,
+		Progress:    func(fraction float64) { t.Pulse.advance(fetchShare * fraction) },
+	}
+	var input *shuffle.Input
+	t.Pulse.await(func() { input, err = shuffle.Fetch(t.Context, space, config) })
+	if err != nil {
+		return err
+	}
+	t.Pulse.fetched.Store(true)
+	groups, err := input.Groups()
+	if err != nil {
+		return err
+	}
+	groups.Progress = func(fraction float64) { t.Pulse.advance(fetchShare + (1-fetchShare)*fraction) }
+	err = t.writePart(func(part *bufio.Writer) (err error) {
+		// Damaged input explains whatever the reduce function made of it, a panic too.
+		defer func() {
+			damage := groups.Close()
+			t.fail(damage)
+			err = cmp.Or(damage, err)
+		}()
+		return step.Reduce(t, groups, part)
+	})
+	t.outcome.Digest = input.Digest
+	t.outcome.Counters.Add(wire.Counters{
+		wire.ReduceInputGroups:   t.Groups,
+		wire.ReduceOutputRecords: t.Emitted,
+		wire.ShuffleBytes:        input.Bytes,
+		wire.ShuffleNetworkBytes: input.NetworkBytes,
+		wire.SpilledRecords:      space.Spilled,
+	})
+	return err
+}
+
+// directory implements [shuffle.Directory] with calls to the master.
+type directory struct{ task *Task }
+
+func (d directory) Await(ctx context.Context, cursor int) ([]wire.MapOutput, error) {
+	return wire.AwaitMapOutputs.Call(ctx, d.task.process.Master, wire.MapOutputsQuery{Attempt: d.task.Attempt, Cursor: cursor})
+}
+
+func (d directory) GiveUp(ctx context.Context, sources []wire.AttemptID, reason error) error {
+	report := wire.UnfetchedReport{Attempt: d.task.Attempt, Sources: sources, Reason: reason.Error()}
+	_, err := wire.ReportUnfetched.Call(ctx, d.task.process.Master, report)
+	return err
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"bytes"
+	"math/rand/v2"
+
+	"mrw/shuffle"
+	"mrw/wire"
+)
+
+// Keys are sampled from short windows spread over the whole input, because the
+// heads of the splits say little about input that is already partly sorted.
+const (
+	windowsPerReducer = 32
+	maxWindows        = 8192
+	windowBytes       = 16 << 10
+	maxSampledKeys    = 64 << 10
+	// Keys that agree in this many bytes share a reducer. With maxSampledKeys,
+	// this bounds the driver's memory.
+	maxSampledKeyBytes = 256
+)
+
+// chooseCuts runs the map function on a sample of the input, to find ranges of
+// keys that give the reducers even work.
+func (d *Driver) chooseCuts(step *Step, splits []wire.Split, reducers int) ([][]byte, error) {
+	length := max(windowBytes/max(step.Source.RowBytes, 1), 1)
+	driving := d.Task
+	d.Task = newTask(d.Context, d.process, d.Assignment, d.Pulse) // its counters are dropped
+	d.Split = sampleWindows(splits, int64(min(windowsPerReducer*reducers, maxWindows)), length)
+	defer func() {
+		driving.File, driving.Offset, driving.outcome.Failure = d.File, d.Offset, d.outcome.Failure
+		d.Task = driving
+	}()
+
+	var keys [][]byte
+	seen, random := 0, rand.New(rand.NewPCG(1, 1)) // the same plan on every run
+	err := step.Sample(d.Task, func(key []byte) {
+		key = key[:min(len(key), maxSampledKeyBytes)]
+		if seen++; seen <= maxSampledKeys {
+			keys = append(keys, bytes.Clone(key))
+		} else if i := random.IntN(seen); i < maxSampledKeys {
+			keys[i] = append(keys[i][:0], key...)
+		}
+	})
+	return shuffle.ChooseCuts(keys, reducers), err
+}
+
+// sampleWindows spaces about count windows evenly over the splits.
+func sampleWindows(splits []wire.Split, count, length int64) (windows wire.Split) {
+	var total int64
+	for _, split := range splits {
+		total += split.Length()
+	}
+	stride := max(total/count, length)
+	next := (stride - length) / 2 // from the start of the piece at hand
+	for _, split := range splits {
+		for _, piece := range split.Pieces {
+			for ; next < piece.Length; next += stride {
+				window := piece
+				window.Offset, window.Length = piece.Offset+next, min(length, piece.Length-next)
+				windows.Pieces = append(windows.Pieces, window)
+			}
+			next -= piece.Length
+			if stride == length {
+				next = 0 // the input is small enough to be read whole
+			}
+		}
+	}
+	return windows
+}

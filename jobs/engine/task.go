@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"mrw/wire"
+)
+
+// Task is the state of a running attempt.
+type Task struct {
+	wire.Assignment
+	Context context.Context
+	Pulse   *Pulse
+
+	// The record being read.
+	File   wire.Path
+	Offset int64
+
+	// Tallies that are too hot for a map look-up.
+	InputRecords, Groups, Emitted int64
+
+	process    *Process
+	own        map[string]*int64 // the job's counters
+	outcome    wire.Outcome
+	ended      bool // the program ran as far as it was meant to
+	publishing bool
+}
+
+func newTask(ctx context.Context, process *Process, assigned wire.Assignment, pulse *Pulse) *Task {
+	return &Task{
+		Assignment: assigned, Context: ctx, Pulse: pulse, Offset: noOffset,
+		process: process,
+		own:     map[string]*int64{},
+		outcome: wire.Outcome{Attempt: assigned.Attempt, Counters: wire.Counters{}},
+	}
+}
+
+const (
+	noOffset       = -1
+	maxCounterName = 200
+)
+
+// Count adds to one of the job's own counters.
+func (t *Task) Count(name string, n int64) {
+	counter := t.own[name]
+	if counter == nil {
+		if len(t.own) == wire.MaxCounters || len(name) > maxCounterName || !strings.Contains(name, ".") {
+			t.Abort(wire.Errorf(wire.ErrInvalid, `counter %.40q: a job has at most %d counters, each named "group.name" in at most %d bytes`,
+				name, wire.MaxCounters, maxCounterName))
+		}
+		counter = new(int64)
+		t.own[strings.Clone(name)] = counter
+	}
+	*counter += n
+	t.Pulse.Beat()
+}
+
+// StartRecord notes that a map has reached the record at offset.
+func (t *Task) StartRecord(offset int64) {
+	t.Offset = offset
+	t.InputRecords++
+	t.Pulse.Beat()
+}
+
+// RecordLimit is the size of the largest record that this attempt accepts.
+func (t *Task) RecordLimit() int { return t.process.Memory.RecordLimit() }
+
+// place names the record being read, if there is one.
+func (t *Task) place() string {
+	switch {
+	case t.Offset == noOffset:
+		return t.File.String()
+	case t.File == "":
+		return fmt.Sprintf("row %d", t.Offset)
+	}
+	return fmt.Sprintf("%s at byte %d", t.File, t.Offset)
+}
+
+func (t *Task) finish() wire.Outcome {
+	if t.outcome.Failure != nil {
+		t.outcome.Failure.Reading = t.place()
+		return wire.Outcome{Attempt: t.Attempt, Failure: t.outcome.Failure}
+	}
+	for name, counter := range t.own {
+		t.outcome.Counters[name] = *counter
+	}
+	return t.outcome
+}

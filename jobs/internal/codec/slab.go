@@ -1,0 +1,32 @@
+package codec
+
+import (
+	"bytes"
+	"unsafe"
+)
+
+// Slab makes copies that their receiver owns, many to one allocation. The zero
+// Slab is ready for use.
+type Slab struct{ free []byte }
+
+// slabSize is small because one copy that is kept keeps its whole slab alive.
+const slabSize = 2 << 10
+
+// Bytes returns a copy of data.
+func (s *Slab) Bytes(data []byte) []byte {
+	if len(data) > len(s.free) {
+		if len(data) > slabSize/4 {
+			return bytes.Clone(data)
+		}
+		s.free = make([]byte, slabSize)
+	}
+	copied := s.free[:len(data):len(data)]
+	s.free = s.free[copy(copied, data):]
+	return copied
+}
+
+// String returns a copy of data.
+func (s *Slab) String(data []byte) string {
+	copied := s.Bytes(data)
+	return unsafe.String(unsafe.SliceData(copied), len(copied))
+}

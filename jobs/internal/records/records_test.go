@@ -1,0 +1,115 @@
+package records
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"mrw/wire"
+)
+
+func inPieces(text string, size int, read func(io.ReaderAt, wire.Piece, Visit) error) (found []string, err error) {
+	for offset := 0; offset < len(text) && err == nil; offset += size {
+		piece := wire.Piece{Offset: int64(offset), Length: int64(min(size, len(text)-offset)), FileSize: int64(len(text))}
+		err = read(strings.NewReader(text), piece, func(record []byte, _ int64) error {
+			found = append(found, string(record))
+			return nil
+		})
+	}
+	return found, err
+}
+
+func linesUpTo(limit int) func(io.ReaderAt, wire.Piece, Visit) error {
+	return func(file io.ReaderAt, piece wire.Piece, visit Visit) error { return Lines(file, piece, limit, visit) }
+}
+
+var lineEnd = regexp.MustCompile("\r\n|\r|\n")
+
+func modelLines(text string) []string {
+	lines := lineEnd.Split(strings.TrimPrefix(text, "\ufeff"), -1)
+	if lines[len(lines)-1] == "" {
+		return lines[:len(lines)-1]
+	}
+	return lines
+}
+
+func TestLinesAreTheSameAtEverySplitSize(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(rapid.SampledFrom([]string{"\n", "\r", "\r\n", "\ufeff", "a", "é\xff"})).Draw(t, "text"), "")
+		for size := 1; size <= len(text); size++ {
+			if got, err := inPieces(text, size, linesUpTo(1000)); err != nil || !slices.Equal(got, modelLines(text)) {
+				t.Fatalf("in pieces of %d: %q, %v", size, got, err)
+			}
+		}
+	})
+}
+
+func FuzzLines(f *testing.F) {
+	f.Add("\ufeffa\r\nb\rc\n\nd", uint8(2))
+	f.Fuzz(func(t *testing.T, text string, size uint8) {
+		if got, err := inPieces(text, 1+int(size), linesUpTo(len(text))); err != nil || !slices.Equal(got, modelLines(text)) {
+			t.Errorf("got %q, %v", got, err)
+		}
+	})
+}
+
+func TestLineEndsAcrossBuffers(t *testing.T) {
+	for length := readSize - 3; length <= readSize+1; length++ {
+		text := strings.Repeat("x", length) + "\r\nb\r" + strings.Repeat("y", 3*readSize) + "\rc"
+		for _, size := range []int{readSize / 3, len(text)} {
+			if got, err := inPieces(text, size, linesUpTo(3*readSize)); err != nil || !slices.Equal(got, modelLines(text)) {
+				t.Errorf("first line of %d, pieces of %d: %d lines, %v", length, size, len(got), err)
+			}
+		}
+	}
+}
+
+type endlessLine struct{ read int }
+
+func (l *endlessLine) ReadAt(p []byte, _ int64) (int, error) {
+	clear(p)
+	l.read += len(p)
+	return len(p), nil
+}
+
+func TestLongLineIsRefusedQuickly(t *testing.T) {
+	const limit = 1 << 20
+	for offset, want := range map[int64]error{0: wire.ErrInvalid, 5: nil} {
+		var file endlessLine
+		err := Lines(&file, wire.Piece{Offset: offset, Length: 100, FileSize: 1 << 40}, limit, nil)
+		if !errors.Is(err, want) || file.read > limit+2 {
+			t.Errorf("from byte %d: error %v after %d bytes", offset, err, file.read)
+		}
+	}
+}
+
+func TestFixedRecordsAreTheSameAtEverySplitSize(t *testing.T) {
+	triples := func(file io.ReaderAt, piece wire.Piece, visit Visit) error { return Fixed(file, piece, 3, visit) }
+	for size := 1; size <= 9; size++ {
+		if got, err := inPieces("abcdefghi", size, triples); err != nil || !slices.Equal(got, []string{"abc", "def", "ghi"}) {
+			t.Errorf("in pieces of %d: %q, %v", size, got, err)
+		}
+	}
+	if _, err := inPieces("abcd", 9, triples); !errors.Is(err, wire.ErrInvalid) {
+		t.Errorf("a broken last record: %v", err)
+	}
+}
+
+func TestPairsSurviveAsLines(t *testing.T) {
+	awkward := rapid.StringOf(rapid.SampledFrom([]rune("\t\n\r\x1b[=a\ufeff")))
+	rapid.Check(t, func(t *rapid.T) {
+		key, value := awkward.Draw(t, "key"), awkward.Draw(t, "value")
+		lines, err := inPieces(string(AppendPair(nil, []byte(key), []byte(value))), 3, linesUpTo(1<<20))
+		if err != nil || len(lines) != 1 {
+			t.Fatalf("lines %q, %v", lines, err)
+		}
+		if k, v, ok := CutPair([]byte(lines[0])); !ok || string(k) != key || string(v) != value {
+			t.Fatalf("came back as %q, %q", k, v)
+		}
+	})
+}

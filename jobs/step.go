@@ -1,0 +1,72 @@
+package jobs
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+
+	"mrw/jobs/engine"
+	"mrw/wire"
+)
+
+// Step is one round of MapReduce that yields pairs of K and V. Nothing runs
+// until it is written or kept.
+type Step[K, V any] struct {
+	step engine.Step
+	// produce runs the last function of the step: the mapper, which is given no
+	// groups, or the reducer.
+	produce func(t *engine.Task, input groups, emit Emit[K, V]) error
+	err     error
+}
+
+// Write runs the step, and makes its pairs the job's output. The folder appears
+// when the driver has returned without an error.
+func (s Step[K, V]) Write(d *Driver, out Out, format Format[K, V]) error {
+	if out == "" || wire.Path(out) != d.engine.Job.Output {
+		return fmt.Errorf("a job can write only to its Out argument, not to %q", out)
+	}
+	s.step.IsOutput = true
+	_, err := s.run(d, format)
+	return err
+}
+
+// Keep runs the step, and keeps its pairs for the driver or for later steps.
+func (s Step[K, V]) Keep(d *Driver) (Dataset[K, V], error) {
+	kept, err := newDataset[K, V]()
+	if err != nil {
+		return kept, err
+	}
+	result, err := s.run(d, kept.format)
+	if err != nil {
+		return kept, err
+	}
+	for _, part := range result.Parts {
+		kept.source.Paths = append(kept.source.Paths, part.Path)
+	}
+	return kept, nil
+}
+
+func (s Step[K, V]) run(d *Driver, format Format[K, V]) (*wire.StepResult, error) {
+	if _, err := format(bufio.NewWriter(io.Discard)); err != nil || s.err != nil {
+		return nil, cmp.Or(s.err, err)
+	}
+	writePart := func(t *engine.Task, input groups, part *bufio.Writer) error {
+		write, err := format(part)
+		if err != nil {
+			return err
+		}
+		return s.produce(t, input, func(key K, value V) {
+			noteEmit(t)
+			if err := write(key, value); err != nil {
+				t.Abort(err)
+			}
+		})
+	}
+	if s.step.Map != nil {
+		s.step.Reduce = writePart
+	} else {
+		s.step.MapOnly = func(t *engine.Task, part *bufio.Writer) error { return writePart(t, nil, part) }
+	}
+	return d.run(&s.step)
+}

@@ -1,0 +1,53 @@
+package text
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"mrw/jobs"
+)
+
+type grepArgs struct {
+	In    jobs.In
+	Out   jobs.Out
+	Regex *regexp.Regexp
+	Group int `default:"0"`
+}
+
+func (args grepArgs) Validate() error {
+	if groups := args.Regex.NumSubexp(); args.Group < 0 || args.Group > groups {
+		return fmt.Errorf("GROUP cannot be %d: REGEX has groups 0 to %d", args.Group, groups)
+	}
+	return nil
+}
+
+type frequency struct {
+	Count int64 `mrw:"desc"`
+	Match string
+}
+
+// Grep writes each match of a regular expression with its count, the commonest first.
+var Grep = jobs.New("grep", "count the matches of a regular expression", func(d *jobs.Driver, args grepArgs) error {
+	prefix, _ := args.Regex.LiteralPrefix()
+	matches := jobs.Map(jobs.Lines(args.In), func(_ *jobs.Task, line string, emit jobs.Emit[string, int64]) error {
+		if !strings.Contains(line, prefix) {
+			return nil
+		}
+		for _, groups := range args.Regex.FindAllStringSubmatchIndex(line, -1) {
+			if start, end := groups[2*args.Group], groups[2*args.Group+1]; start >= 0 {
+				emit(line[start:end], 1)
+			}
+		}
+		return nil
+	})
+	counts, err := matches.Fold(jobs.Sum).Keep(d)
+	if err != nil {
+		return err
+	}
+	ranked := jobs.Map(counts.Pairs(), func(_ *jobs.Task, count jobs.Pair[string, int64], emit jobs.Emit[frequency, jobs.None]) error {
+		emit(frequency{count.Value, count.Key}, jobs.None{})
+		return nil
+	})
+	return ranked.Reducers(1).Sort().Write(d, args.Out, jobs.Text)
+})

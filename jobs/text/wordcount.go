@@ -1,0 +1,15 @@
+// Package text holds the compiled-in jobs that work on lines of text.
+package text
+
+import "mrw/jobs"
+
+// WordCount writes each word and how often it occurs.
+var WordCount = jobs.New("wordcount", "count how often each word occurs", func(d *jobs.Driver, args jobs.InOut) error {
+	words := jobs.Map(jobs.Lines(args.In...), func(_ *jobs.Task, line string, emit jobs.Emit[string, int64]) error {
+		for word := range Words(line) {
+			emit(word, 1)
+		}
+		return nil
+	})
+	return words.Fold(jobs.Sum).Write(d, args.Out, jobs.Text)
+})

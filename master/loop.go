@@ -1,0 +1,171 @@
+package master
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"mrw/master/scheduler"
+	"mrw/wire"
+)
+
+// loop is the one goroutine that feeds the scheduler and carries out its effects.
+type loop struct {
+	log      *slog.Logger
+	requests chan request
+
+	// mu is held from an event until its effects are done, so a query sees only
+	// what has been logged.
+	mu        sync.Mutex
+	scheduler *scheduler.Scheduler
+	sessions  map[wire.WorkerID]*session
+	changed   chan struct{} // closed and replaced after every batch of news
+}
+
+type request struct {
+	event   scheduler.Event
+	from    *session     // if a worker sent it
+	refusal chan<- error // if someone waits for it
+}
+
+// maxBatch is how many events may share one write of the log.
+const maxBatch = 256
+
+func newLoop(log *slog.Logger) *loop {
+	return &loop{
+		log:       log,
+		requests:  make(chan request, maxBatch),
+		scheduler: scheduler.New(1),
+		sessions:  map[wire.WorkerID]*session{},
+		changed:   make(chan struct{}),
+	}
+}
+
+func (l *loop) run(ctx context.Context) {
+	alarm := time.NewTimer(time.Hour)
+	defer alarm.Stop()
+	var wakeAt time.Time
+	for {
+		var batch []request
+		select {
+		case <-ctx.Done():
+			return
+		case <-alarm.C:
+			batch, wakeAt = append(batch, request{event: scheduler.Tick{}}), time.Time{}
+		case first := <-l.requests:
+			batch = append(batch, first)
+		}
+		for len(batch) < maxBatch && len(l.requests) > 0 {
+			batch = append(batch, <-l.requests)
+		}
+		for _, effects := range l.step(batch) {
+			if at := effects.WakeAt; !at.IsZero() && (wakeAt.IsZero() || at.Before(wakeAt)) {
+				wakeAt = at
+				alarm.Reset(time.Until(at))
+			}
+		}
+	}
+}
+
+func (l *loop) step(batch []request) []scheduler.Effects {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	now, isNews := time.Now(), false
+	all := make([]scheduler.Effects, len(batch))
+	recipients := make([][]*session, len(batch))
+	for i, r := range batch {
+		if !l.admit(r) {
+			continue
+		}
+		all[i] = l.scheduler.Step(now, r.event)
+		for _, order := range all[i].Send { // a later event may replace the session
+			recipients[i] = append(recipients[i], l.sessions[order.To])
+		}
+		_, isProgress := r.event.(scheduler.Progressed)
+		isNews = isNews || !isProgress || len(all[i].Log) > 0
+	}
+	for i, effects := range all {
+		l.narrate(batch[i], effects.Log)
+		for k, order := range effects.Send {
+			recipients[i][k].post(order.Command)
+		}
+		if batch[i].refusal != nil {
+			batch[i].refusal <- effects.Refusal
+		}
+	}
+	if isNews {
+		close(l.changed)
+		l.changed = make(chan struct{})
+	}
+	return all
+}
+
+// admit keeps track of each worker's newest session, and drops what older ones say.
+func (l *loop) admit(r request) bool {
+	if r.from == nil {
+		return true
+	}
+	id := r.from.node.Worker
+	current := l.sessions[id]
+	switch r.event.(type) {
+	case scheduler.WorkerJoined:
+		if current != nil {
+			current.hangUp()
+		}
+		l.sessions[id] = r.from
+		return true
+	case scheduler.WorkerLost:
+		if current == r.from {
+			delete(l.sessions, id)
+		}
+	}
+	return current == r.from
+}
+
+// post queues an event without waiting for its effects.
+func (l *loop) post(ctx context.Context, r request) {
+	select {
+	case l.requests <- r:
+	case <-ctx.Done():
+	}
+}
+
+var errStopping = wire.Errorf(wire.ErrUnavailable, "the master is stopping")
+
+// ask returns the scheduler's refusal of an event, if any, once its effects are done.
+func (l *loop) ask(ctx context.Context, event scheduler.Event) (wire.None, error) {
+	refusal := make(chan error, 1)
+	l.post(ctx, request{event: event, refusal: refusal})
+	select {
+	case err := <-refusal:
+		return wire.None{}, err
+	case <-ctx.Done():
+		return wire.None{}, errStopping
+	}
+}
+
+// query reads the scheduler's state.
+func query[T any](l *loop, read func(*scheduler.Scheduler) (T, error)) (T, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return read(l.scheduler)
+}
+
+// await repeats a query after each change, until its answer is good enough or ctx ends.
+func await[T any](ctx context.Context, l *loop, read func(*scheduler.Scheduler) (T, error), enough func(T) bool) (T, error) {
+	for {
+		l.mu.Lock()
+		answer, err := read(l.scheduler)
+		changed := l.changed
+		l.mu.Unlock()
+		if err != nil || enough(answer) {
+			return answer, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return answer, nil
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package scheduler
+
+import (
+	"slices"
+	"time"
+
+	"mrw/wire"
+)
+
+// attempt holds its slot from its launch until its worker reports its end, or is lost.
+type attempt struct {
+	id       wire.AttemptID
+	task     *task
+	worker   *worker
+	started  time.Time
+	fraction float64
+	fetching bool // a reducer that lacks some input
+	dying    bool // told to stop; whatever it reports is ignored
+	place    int  // in its job's live
+}
+
+func (s *Scheduler) launch(t *task, w *worker) {
+	j := t.job
+	t.tries++
+	a := &attempt{id: wire.AttemptID{Job: j.ID, Task: t.id, Term: s.term, Try: t.tries}, task: t, worker: w, started: s.now, place: len(j.live)}
+	s.attempts[a.id], j.live, j.used[w] = a, append(j.live, a), true
+	t.attempts, w.attempts = append(t.attempts, a), append(w.attempts, a)
+	t.setState(running)
+	w.charge(t.id.Kind, +1)
+
+	assignment := &wire.Assignment{Attempt: a.id, Job: j.Job}
+	switch t.id.Kind {
+	case wire.Map:
+		assignment.Split = t.step.splits[t.id.Index]
+	case wire.Reduce:
+		a.fetching = true
+		t.step.fetching++
+	case wire.Driver, wire.Cleanup:
+	}
+	s.send(w, wire.Command{Launch: assignment})
+}
+
+func (a *attempt) stopFetching() {
+	if a.fetching {
+		a.fetching = false
+		a.task.step.fetching--
+	}
+}
+
+// disown takes an attempt from its task, which is pending again if it has no other.
+func (s *Scheduler) disown(a *attempt) {
+	t := a.task
+	a.dying, t.attempts = true, without(t.attempts, a)
+	a.stopFetching()
+	if t.state == running && len(t.attempts) == 0 {
+		s.requeue(t)
+	}
+}
+
+func (s *Scheduler) requeue(t *task) {
+	t.setState(pending)
+	s.stirred = true
+}
+
+func (s *Scheduler) kill(a *attempt) {
+	if !a.dying {
+		s.disown(a)
+		s.send(a.worker, wire.Command{Kill: &a.id})
+	}
+}
+
+// retire forgets an attempt that no longer runs.
+func (s *Scheduler) retire(a *attempt) {
+	if !a.dying {
+		s.disown(a)
+	}
+	j, w := a.task.job, a.worker
+	last := j.live[len(j.live)-1]
+	j.live[a.place], last.place = last, a.place
+	j.live = j.live[:len(j.live)-1]
+	w.attempts = without(w.attempts, a)
+	w.charge(a.id.Task.Kind, -1)
+	delete(s.attempts, a.id)
+	s.freed = append(s.freed, w)
+}
+
+func without[T comparable](list []T, unwanted T) []T {
+	return slices.DeleteFunc(list, func(each T) bool { return each == unwanted })
+}
+
+func (e Progressed) apply(s *Scheduler) error {
+	if a := s.attempts[e.Attempt]; a != nil {
+		if a.fraction = e.Fraction; e.Fetched {
+			a.stopFetching()
+		}
+	}
+	return nil
+}
+
+func (e Finished) apply(s *Scheduler) error {
+	a := s.attempts[e.Attempt]
+	if a == nil {
+		return nil
+	}
+	switch {
+	case a.dying:
+	case e.Failure != nil:
+		s.disown(a)
+		s.recover(a, *e.Failure)
+	default:
+		s.succeed(a, wire.Outcome(e))
+	}
+	s.retire(a)
+	return nil
+}

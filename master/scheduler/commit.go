@@ -1,0 +1,90 @@
+package scheduler
+
+import (
+	"slices"
+
+	"mrw/wire"
+)
+
+// succeed handles the first attempt of a task to finish well.
+func (s *Scheduler) succeed(a *attempt, outcome wire.Outcome) {
+	t, j := a.task, a.task.job
+	switch {
+	case t.id.Kind == wire.Cleanup:
+		t.setState(done)
+	case t.id.Kind == wire.Driver:
+		t.setState(done)
+		s.disown(a)
+		s.decide(j, wire.Succeeded, nil)
+	case t.id.Kind == wire.Map && !t.step.mapOnly():
+		s.acceptMapOutput(t, a.worker, outcome)
+	case t.id.Kind == wire.Reduce && outcome.Digest != t.step.digest:
+		s.disown(a)
+		s.chargeLoss(t, "it read map output that has since changed")
+		return
+	default:
+		s.record(Fact{Job: j.ID, Committed: &outcome})
+	}
+	if !a.dying {
+		s.disown(a)
+	}
+	s.killAttempts(t)
+	if len(j.counters.names) > maxCounterNames {
+		s.failJob(j, wire.BlameRequest, "the job has more than %d counters", wire.MaxCounters)
+	}
+}
+
+func (s *Scheduler) killAttempts(t *task) {
+	for _, a := range slices.Clone(t.attempts) {
+		s.kill(a)
+	}
+}
+
+// acceptMapOutput is not logged: a worker that holds an output says so when it joins.
+func (s *Scheduler) acceptMapOutput(t *task, holder *worker, outcome wire.Outcome) {
+	st, index, before := t.step, t.id.Index, t.result
+	if before == nil {
+		st.seen++
+	} else {
+		st.digest -= before.digest.Mix(index)
+	}
+	st.digest += outcome.Digest.Mix(index)
+	t.accept(outcome)
+	t.result.holder, st.held[holder] = holder, append(st.held[holder], t)
+	st.outputs = append(st.outputs, wire.MapOutput{Attempt: outcome.Attempt, Digest: outcome.Digest, Worker: holder.Worker, Address: holder.Address})
+
+	changed := before != nil && before.digest != outcome.Digest
+	if changed || before == nil && st.seen == st.plan.Maps {
+		s.rollBack(st, changed)
+	}
+	if st.rollbacks > 0 && st.maps.complete() {
+		s.stirred = true // the reducers have been held back for this
+	}
+}
+
+// maxRollbacks ends a job whose maps never write the same twice, on a cluster
+// that keeps losing their output.
+const maxRollbacks = 10
+
+// rollBack sends back every reducer that may have read other map output than
+// what now stands. Otherwise a record with a random key could be in two parts, or in none.
+func (s *Scheduler) rollBack(st *step, runningToo bool) {
+	sentBack := false
+	for i := range st.reduces.tasks {
+		switch t := &st.reduces.tasks[i]; {
+		case t.state == done && t.result.digest != st.digest:
+			s.record(Fact{Job: st.job.ID, Revoked: &t.id})
+			sentBack, s.stirred = true, true
+		case t.state == running && runningToo:
+			s.killAttempts(t)
+			sentBack = true
+		}
+	}
+	if !sentBack {
+		return
+	}
+	st.job.mishaps[wire.Rollbacks]++
+	if st.rollbacks++; st.rollbacks > maxRollbacks {
+		s.failJob(st.job, wire.BlameJob, "the reducers started over %d times, because maps were lost and wrote something else when they ran again", maxRollbacks)
+	}
+}

@@ -1,0 +1,101 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+
+	"mrw/wire"
+)
+
+// dispatch fills free slots. Most events free one slot and change nothing else,
+// so the whole roster is looked at only when the scheduler has been stirred.
+func (s *Scheduler) dispatch() {
+	workers := s.freed
+	for {
+		if s.stirred && s.hasPendingTasks() {
+			workers = slices.DeleteFunc(slices.Clone(s.roster), func(w *worker) bool { return !w.hasFreeSlot() })
+			slices.SortStableFunc(workers, func(a, b *worker) int { return cmp.Compare(a.busy, b.busy) })
+		}
+		s.stirred = false
+		for len(workers) > 0 { // one task to each worker in turn, to spread them
+			workers = slices.DeleteFunc(workers, func(w *worker) bool { return !s.offer(w) })
+		}
+		if !s.stirred {
+			break
+		}
+	}
+	s.freed = s.freed[:0]
+	for _, j := range s.active {
+		if st := j.currentStep(); st != nil {
+			s.makeRoomForMaps(st)
+		}
+	}
+	s.stirred = false // reducers that gave way wait for the maps
+}
+
+func (s *Scheduler) hasPendingTasks() bool {
+	return slices.ContainsFunc(s.active, func(j *job) bool {
+		st := j.currentStep()
+		return st != nil && st.maps.count[pending]+st.reduces.count[pending] > 0
+	})
+}
+
+// offer gives a free slot to the job that has the fewest, of those that can use it.
+func (s *Scheduler) offer(w *worker) bool {
+	if !w.hasFreeSlot() {
+		return false
+	}
+	var best *task
+	for _, j := range s.active {
+		if st := j.currentStep(); st != nil && (best == nil || len(j.live) < len(best.job.live)) {
+			best = cmp.Or(s.nextTask(st, w), best)
+		}
+	}
+	if best == nil {
+		return false
+	}
+	s.launch(best, w)
+	if best.id.Kind == wire.Map && best.step.maps.count[pending] == 0 {
+		s.stirred = true // reducers may now start anywhere
+	}
+	return true
+}
+
+// nextTask gives a reducer only a slot that no map wants.
+func (s *Scheduler) nextTask(st *step, w *worker) *task {
+	suitable := func(t *task) bool { return s.suits(t, w) }
+	switch {
+	case st.maps.count[pending] > 0:
+		return st.maps.queue.first(suitable)
+	case st.rollbacks > 0 && !st.maps.complete():
+		return nil // each of these maps would send the reducer back again
+	}
+	return st.reduces.queue.first(suitable)
+}
+
+// makeRoomForMaps ends the deadlock in which reducers hold every slot and wait
+// for a map that must run again. The youngest give way, until the maps have half
+// of the step's slots.
+func (s *Scheduler) makeRoomForMaps(st *step) {
+	mapSlots := st.maps.count[running]
+	wanted := min(mapSlots+st.maps.count[pending], max((mapSlots+st.reduces.count[running])/2, 1))
+	if st.fetching == 0 || mapSlots >= wanted {
+		return
+	}
+	waiting := st.maps.queue.first(func(*task) bool { return true })
+	if slices.ContainsFunc(s.roster, func(w *worker) bool { return w.hasFreeSlot() && s.suits(waiting, w) }) {
+		return
+	}
+	var candidates []*attempt
+	for _, a := range st.job.live {
+		if a.dying && a.id.Task.Kind.TakesSlot() {
+			mapSlots++ // about to be free
+		} else if a.fetching && s.suits(waiting, a.worker) {
+			candidates = append(candidates, a)
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b *attempt) int { return b.started.Compare(a.started) })
+	for _, a := range candidates[:min(max(wanted-mapSlots, 0), len(candidates))] {
+		s.kill(a)
+	}
+}

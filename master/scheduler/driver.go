@@ -1,0 +1,85 @@
+package scheduler
+
+import "mrw/wire"
+
+// liveAttempt fences: only an attempt that is still wanted may ask or decide anything.
+func (s *Scheduler) liveAttempt(id wire.AttemptID) (*attempt, error) {
+	if a := s.attempts[id]; a != nil && !a.dying {
+		return a, nil
+	}
+	return nil, wire.Errorf(wire.ErrStale, "attempt %s is no longer wanted", id)
+}
+
+// piecesPerChunk keeps an entry of the log to a few hundred kilobytes.
+const piecesPerChunk = 2048
+
+func (e Plan) apply(s *Scheduler) error {
+	a, err := s.liveAttempt(e.Attempt)
+	if err != nil {
+		return err
+	}
+	j := a.task.job
+	switch {
+	case e.Step != len(j.steps) || j.currentStep() != nil:
+		return wire.Errorf(wire.ErrInvalid, "step %d is out of turn", e.Step+1)
+	case e.Plan.Maps != len(e.Splits) || e.Plan.Maps > wire.MaxMaps || e.Plan.Reducers < 0 || e.Plan.Reducers > wire.MaxReducers:
+		return wire.Errorf(wire.ErrInvalid, "a step has at most %d maps and %d reducers", wire.MaxMaps, wire.MaxReducers)
+	}
+	for first, end, pieces := 0, 1, 0; end <= len(e.Splits); end++ {
+		if pieces += len(e.Splits[end-1].Pieces); pieces >= piecesPerChunk || end == len(e.Splits) {
+			s.record(Fact{Job: j.ID, Splits: &SplitChunk{first, e.Splits[first:end]}})
+			first, pieces = end, 0
+		}
+	}
+	s.record(Fact{Job: j.ID, Planned: &e.Plan})
+	s.stirred = true
+	return nil
+}
+
+func (e Print) apply(s *Scheduler) error {
+	a, err := s.liveAttempt(e.Attempt)
+	if err != nil {
+		return err
+	}
+	switch j := a.task.job; {
+	case e.Index < len(j.printed): // by an earlier run of the driver
+	case j.printedBytes+len(e.Text)+len(j.printed) > wire.MaxPrintedBytes:
+		return wire.Errorf(wire.ErrInvalid, "a driver may print at most %d bytes: write larger results as output", wire.MaxPrintedBytes)
+	default:
+		s.record(Fact{Job: j.ID, Printed: &e.Text})
+	}
+	return nil
+}
+
+func (e Publish) apply(s *Scheduler) error {
+	a, err := s.liveAttempt(e.Attempt)
+	if err != nil {
+		return err
+	}
+	j := a.task.job
+	if j.publication != nil || j.currentStep() != nil || e.Publication.Step < 0 || e.Publication.Step >= len(j.steps) {
+		return wire.Errorf(wire.ErrInvalid, "step %d cannot be published now", e.Publication.Step+1)
+	}
+	s.record(Fact{Job: j.ID, Publishing: &e.Publication})
+	return nil
+}
+
+// maxDriversPerWorker bounds the memory that drivers take, since they hold no slot.
+const maxDriversPerWorker = 4
+
+// placeChore starts a driver or a cleanup on the worker with the fewest drivers.
+func (s *Scheduler) placeChore(t *task) {
+	if t.state != pending {
+		return
+	}
+	var best *worker
+	for _, w := range s.roster {
+		hasRoom := t.id.Kind == wire.Cleanup || w.drivers < maxDriversPerWorker
+		if w.usable() && hasRoom && s.suits(t, w) && (best == nil || w.drivers < best.drivers) {
+			best = w
+		}
+	}
+	if best != nil {
+		s.launch(t, best)
+	}
+}

@@ -1,0 +1,38 @@
+package scheduler
+
+import "mrw/wire"
+
+// Event is something that has happened, or that someone asks for.
+type Event interface {
+	apply(*Scheduler) (refusal error)
+}
+
+type (
+	// Tick says only that time has passed.
+	Tick struct{}
+	// Submit asks for a job to run. Repeating it changes nothing.
+	Submit wire.Job
+	// Kill asks for a job to stop.
+	Kill wire.JobID
+	// WorkerJoined is the start of a control session.
+	WorkerJoined wire.Registration
+	// WorkerLost is the end of one.
+	WorkerLost wire.WorkerID
+	// Progressed is news of a running attempt.
+	Progressed wire.Progress
+	// Finished is the end of an attempt.
+	Finished wire.Outcome
+	// Unfetched is a reducer's complaint about map outputs.
+	Unfetched wire.UnfetchedReport
+	// Plan is a driver's next step.
+	Plan wire.PlanRequest
+	// Print is a driver's text for the user.
+	Print wire.PrintRequest
+	// Publish is a driver's request for the point of no return.
+	Publish wire.PublishRequest
+)
+
+func (Tick) apply(s *Scheduler) error {
+	s.stirred = true
+	return nil
+}

@@ -1,0 +1,83 @@
+package scheduler
+
+import (
+	"slices"
+	"time"
+
+	"mrw/wire"
+)
+
+// Fact is a decision about a job that must outlive the master's process. Exactly
+// one field after Job is set. Everything else is rebuilt from workers' reports.
+type Fact struct {
+	Job        wire.JobID
+	Submitted  *Submission       `codec:",omitempty"`
+	Splits     *SplitChunk       `codec:",omitempty"`
+	Planned    *wire.Plan        `codec:",omitempty"` // the next step, over the chunks before it
+	Committed  *wire.Outcome     `codec:",omitempty"` // the attempt whose part stands
+	Revoked    *wire.TaskID      `codec:",omitempty"`
+	StepDone   *wire.Counters    `codec:",omitempty"`
+	Printed    *string           `codec:",omitempty"`
+	Publishing *wire.Publication `codec:",omitempty"`
+	Decided    *Verdict          `codec:",omitempty"`
+	Ended      *wire.JobStatus   `codec:",omitempty"` // stands for all the job's other facts
+}
+
+// Submission is a job and when it came.
+type Submission struct {
+	Job wire.Job
+	At  time.Time
+}
+
+// SplitChunk is a part of a plan, small enough for one entry of the log.
+type SplitChunk struct {
+	First  int
+	Splits []wire.Split
+}
+
+// Verdict is how a job ends, once it has been cleaned up after.
+type Verdict struct {
+	State   wire.JobState
+	Failure *wire.Failure
+}
+
+// MaxHistory is how many ended jobs are remembered.
+const MaxHistory = 1000
+
+// record is the only way in which durable state changes.
+func (s *Scheduler) record(fact Fact) {
+	s.effects.Log = append(s.effects.Log, fact)
+	s.enact(fact)
+}
+
+func (s *Scheduler) enact(fact Fact) {
+	switch j := s.jobs[fact.Job]; {
+	case fact.Submitted != nil:
+		j = newJob(*fact.Submitted)
+		s.jobs[j.ID], s.active = j, append(s.active, j)
+	case fact.Splits != nil:
+		j.nextSplits = append(j.nextSplits[:fact.Splits.First], fact.Splits.Splits...)
+	case fact.Planned != nil:
+		j.steps = append(j.steps, newStep(j, *fact.Planned, j.nextSplits))
+		j.nextSplits = nil
+	case fact.Committed != nil:
+		j.task(fact.Committed.Attempt.Task).accept(*fact.Committed)
+	case fact.Revoked != nil:
+		j.task(*fact.Revoked).revoke()
+	case fact.StepDone != nil:
+		j.currentStep().finish(*fact.StepDone)
+	case fact.Printed != nil:
+		j.printed, j.printedBytes = append(j.printed, *fact.Printed), j.printedBytes+len(*fact.Printed)
+	case fact.Publishing != nil:
+		j.publication = fact.Publishing
+	case fact.Decided != nil:
+		j.verdict = fact.Decided
+	case fact.Ended != nil:
+		s.active = slices.DeleteFunc(s.active, func(other *job) bool { return other == j })
+		j = &job{Job: wire.Job{ID: fact.Job}, final: fact.Ended}
+		if s.jobs[j.ID], s.history = j, append(s.history, j); len(s.history) > MaxHistory {
+			delete(s.jobs, s.history[0].ID)
+			s.history = s.history[1:]
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package scheduler
+
+import (
+	"fmt"
+	"regexp"
+	"time"
+
+	"mrw/wire"
+)
+
+// A job is active until final is set. Once it has a verdict, its attempts are
+// stopped, then its cleanup runs, and only then is it reported as ended.
+type job struct {
+	wire.Job
+	submitted time.Time
+
+	driver, cleanup task
+	steps           []*step // only the last can be unfinished
+	nextSplits      []wire.Split
+	printed         []string
+	printedBytes    int
+	publication     *wire.Publication
+	verdict         *Verdict
+	final           *wire.JobStatus
+
+	live     []*attempt       // in no particular order, the dying included
+	used     map[*worker]bool // may have files or processes of this job
+	quietAt  time.Time        // when, after the verdict, the last attempt had stopped
+	mishaps  wire.Counters    // those that no task reports
+	counters counterNames
+}
+
+func newJob(submission Submission) *job {
+	j := &job{Job: submission.Job, submitted: submission.At, used: map[*worker]bool{}, mishaps: wire.Counters{}}
+	j.driver = task{id: wire.TaskID{Kind: wire.Driver}, job: j}
+	j.cleanup = task{id: wire.TaskID{Kind: wire.Cleanup}, job: j}
+	return j
+}
+
+// currentStep returns the step whose tasks should run, or nil.
+func (j *job) currentStep() *step {
+	if len(j.steps) == 0 || j.verdict != nil || j.steps[len(j.steps)-1].result != nil {
+		return nil
+	}
+	return j.steps[len(j.steps)-1]
+}
+
+// task returns the map or reduce with this ID, or nil.
+func (j *job) task(id wire.TaskID) *task {
+	if !id.Kind.TakesSlot() || id.Step < 0 || id.Step >= len(j.steps) {
+		return nil
+	}
+	if tasks := j.steps[id.Step].phase(id.Kind).tasks; id.Index >= 0 && id.Index < len(tasks) {
+		return &tasks[id.Index]
+	}
+	return nil
+}
+
+// Workers name folders after jobs.
+var jobIDForm = regexp.MustCompile(`^[a-z0-9-]{1,64}$`)
+
+func (e Submit) apply(s *Scheduler) error {
+	switch {
+	case s.jobs[e.ID] != nil:
+		return nil
+	case !jobIDForm.MatchString(string(e.ID)):
+		return wire.Errorf(wire.ErrInvalid, "%q is not a job ID", e.ID)
+	case e.Options.Reducers < 0 || e.Options.Reducers > wire.MaxReducers:
+		return wire.Errorf(wire.ErrInvalid, "a job has at most %d reducers", wire.MaxReducers)
+	}
+	for _, other := range s.active {
+		if e.Output != "" && other.Output != "" && (other.Output.Holds(e.Output) || e.Output.Holds(other.Output)) {
+			return wire.Errorf(wire.ErrExists, "output %s is reserved: %s is writing %s", e.Output, other.ID, other.Output)
+		}
+	}
+	s.record(Fact{Job: e.ID, Submitted: &Submission{wire.Job(e), s.now}})
+	return nil
+}
+
+func (s *Scheduler) job(id wire.JobID) (*job, error) {
+	if j := s.jobs[id]; j != nil {
+		return j, nil
+	}
+	return nil, wire.Errorf(wire.ErrNotFound, "the master knows no job %q", id)
+}
+
+func (e Kill) apply(s *Scheduler) error {
+	j, err := s.job(wire.JobID(e))
+	if err == nil && j.final == nil && j.publication == nil {
+		s.decide(j, wire.Killed, nil)
+	}
+	return err
+}
+
+// decide gives the job its verdict, unless it has one.
+func (s *Scheduler) decide(j *job, state wire.JobState, failure *wire.Failure) {
+	if j.verdict != nil {
+		return
+	}
+	s.record(Fact{Job: j.ID, Decided: &Verdict{state, failure}})
+	for _, a := range j.live {
+		s.kill(a)
+	}
+}
+
+func (s *Scheduler) failJob(j *job, blame wire.Blame, format string, args ...any) {
+	s.decide(j, wire.Failed, &wire.Failure{Blame: blame, Message: fmt.Sprintf(format, args...)})
+}
+
+// advanceJobs takes every step in a job's life that needs no slot.
+func (s *Scheduler) advanceJobs() {
+	for i := 0; i < len(s.active); i++ {
+		j := s.active[i]
+		if timeout := j.Options.Timeout; timeout > 0 && j.verdict == nil && j.publication == nil && s.due(j.submitted.Add(timeout)) {
+			s.failJob(j, wire.BlameRequest, "the job did not finish within its --timeout of %v", timeout)
+		}
+		if st := j.currentStep(); st != nil {
+			s.advanceStep(st)
+		}
+		if j.verdict == nil {
+			s.placeChore(&j.driver)
+		} else if s.cleanUp(j) {
+			status := s.status(j)
+			status.State, status.Failure = j.verdict.State, j.verdict.Failure
+			s.record(Fact{Job: j.ID, Ended: &status})
+			i--
+		}
+	}
+}
+
+// cleanupPatience is how long an ended job waits for a worker to remove its scratch folder.
+const cleanupPatience = 10 * time.Second
+
+// cleanUp reports whether all is done that can be.
+func (s *Scheduler) cleanUp(j *job) bool {
+	if len(j.live) > 0 {
+		return false
+	}
+	if j.quietAt.IsZero() {
+		j.quietAt = s.now
+		s.release(j, wire.Release{Job: j.ID, Ended: true})
+	}
+	neverStarted := j.driver.tries == 0 && len(j.steps) == 0
+	mayHoldOldOutput := j.publication != nil && j.verdict.State != wire.Succeeded
+	if neverStarted || mayHoldOldOutput || j.cleanup.state == done {
+		return true
+	}
+	s.placeChore(&j.cleanup)
+	return j.cleanup.state == pending && s.due(j.quietAt.Add(cleanupPatience))
+}
+
+func (s *Scheduler) release(j *job, release wire.Release) {
+	for _, w := range s.roster {
+		if w.alive && j.used[w] {
+			s.send(w, wire.Command{Release: &release})
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package scheduler
+
+import (
+	"slices"
+	"time"
+
+	"mrw/wire"
+)
+
+// Status describes a job.
+func (s *Scheduler) Status(now time.Time, id wire.JobID) (wire.JobStatus, error) {
+	j, err := s.job(id)
+	if err != nil {
+		return wire.JobStatus{}, err
+	}
+	s.now = now
+	return s.status(j), nil
+}
+
+// Ended reports whether a job has ended, or is unknown.
+func (s *Scheduler) Ended(id wire.JobID) bool { return s.jobs[id] == nil || s.jobs[id].final != nil }
+
+// Jobs describes all jobs in brief, in order of submission.
+func (s *Scheduler) Jobs(now time.Time) []wire.JobStatus {
+	s.now = now
+	list := []wire.JobStatus{}
+	for _, j := range slices.Concat(s.history, s.active) {
+		status := s.status(j)
+		status.Counters, status.Printed = nil, nil
+		list = append(list, status)
+	}
+	slices.SortStableFunc(list, func(a, b wire.JobStatus) int { return a.Submitted.Compare(b.Submitted) })
+	return list
+}
+
+func (s *Scheduler) status(j *job) wire.JobStatus {
+	if j.final != nil {
+		return *j.final
+	}
+	status := wire.JobStatus{
+		ID: j.ID, Name: j.Name, State: wire.Running, Output: j.Output, Printed: j.printed,
+		Submitted: j.submitted, Seconds: s.now.Sub(j.submitted).Seconds(), Counters: wire.EngineCounters(),
+	}
+	if j.verdict == nil {
+		if status.WaitingFor = s.waitingFor(j); j.driver.state == pending && len(j.steps) == 0 {
+			status.State = wire.Waiting
+		}
+	}
+	status.Counters.Add(j.mishaps)
+	for _, st := range j.steps {
+		status.Counters.Add(st.counters())
+		status.Steps = append(status.Steps, wire.StepStatus{Maps: st.phaseStatus(wire.Map), Reduces: st.phaseStatus(wire.Reduce)})
+	}
+	return status
+}
+
+func (s *Scheduler) waitingFor(j *job) string {
+	st := j.currentStep()
+	switch {
+	case !slices.ContainsFunc(s.roster, (*worker).usable):
+		return "a worker to join"
+	case j.driver.state == pending:
+		return "other jobs to finish"
+	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0:
+		return "a free slot"
+	}
+	return ""
+}
+
+func (st *step) phaseStatus(kind wire.TaskKind) wire.PhaseStatus {
+	p := st.phase(kind)
+	status := wire.PhaseStatus{Total: len(p.tasks), Done: len(p.tasks), Fraction: 1}
+	if st.result != nil || len(p.tasks) == 0 {
+		return status
+	}
+	status.Done, status.Running = p.count[done]+p.count[dormant], p.count[running]
+	work := float64(status.Done)
+	for _, a := range st.job.live {
+		if a.task.step == st && a.id.Task.Kind == kind && !a.dying && a == a.task.attempts[0] {
+			work += a.fraction
+		}
+	}
+	status.Fraction = work / float64(len(p.tasks))
+	return status
+}
+
+// Workers describes every worker that has had a session in this term.
+func (s *Scheduler) Workers() []wire.WorkerStatus {
+	list := []wire.WorkerStatus{}
+	for _, w := range s.roster {
+		status := w.Status(wire.Lost)
+		if status.Busy = w.busy; w.alive {
+			status.State = wire.Alive
+		}
+		list = append(list, status)
+	}
+	return list
+}
+
+// StepState tells an attempt how much of a step is decided.
+func (s *Scheduler) StepState(asker wire.AttemptID, index int) (wire.StepState, error) {
+	a, err := s.liveAttempt(asker)
+	if err != nil || index < 0 || index >= len(a.task.job.steps) {
+		return wire.StepState{}, err
+	}
+	st := a.task.job.steps[index]
+	return wire.StepState{Plan: &st.plan, Result: st.result}, nil
+}
+
+// Publication tells a driver whether an earlier one had begun to publish.
+func (s *Scheduler) Publication(asker wire.AttemptID) (*wire.Publication, error) {
+	a, err := s.liveAttempt(asker)
+	if err != nil {
+		return nil, err
+	}
+	return a.task.job.publication, nil
+}
+
+// maxOutputsPerReply bounds a reply to about a megabyte.
+const maxOutputsPerReply = 8192
+
+// MapOutputs returns the entries from a reducer's cursor on. They never change.
+func (s *Scheduler) MapOutputs(query wire.MapOutputsQuery) ([]wire.MapOutput, error) {
+	a, err := s.liveAttempt(query.Attempt)
+	if err != nil || a.task.step == nil {
+		return nil, err
+	}
+	news := a.task.step.outputs
+	news = news[min(max(query.Cursor, 0), len(news)):]
+	return news[:min(len(news), maxOutputsPerReply)], nil
+}

@@ -1,0 +1,21 @@
+package scheduler
+
+// queue lists tasks that were pending when they were pushed. Those that have
+// started since are dropped as they are met.
+type queue struct{ tasks []*task }
+
+func (q *queue) push(t *task) { q.tasks = append(q.tasks, t) }
+
+// first returns the earliest pending task that is acceptable, or nil.
+func (q *queue) first(acceptable func(*task) bool) *task {
+	for i := 0; i < len(q.tasks); i++ {
+		if t := q.tasks[i]; t.state != pending {
+			copy(q.tasks[1:], q.tasks[:i])
+			q.tasks = q.tasks[1:]
+			i--
+		} else if acceptable(t) {
+			return t
+		}
+	}
+	return nil
+}

@@ -1,0 +1,194 @@
+package scheduler
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"mrw/wire"
+)
+
+var update = flag.Bool("update", false, "rewrite the expected effects in testdata")
+
+// Each file in testdata is one race, written out: a line for each event, and
+// below it, indented, the effects. An attempt is written as [job/]m0.1, the first
+// try of map 0 in the job's last step; r is a reduce, d the driver, c the cleanup.
+func TestScripts(t *testing.T) {
+	names, _ := filepath.Glob("testdata/*.txt")
+	if len(names) == 0 {
+		t.Fatal("no scripts")
+	}
+	for _, name := range names {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			want, err := os.ReadFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			p := &player{s: New(1), now: time.Unix(0, 0), attempts: map[string]wire.AttemptID{}, outcomes: map[string]wire.Outcome{}}
+			for line := range strings.Lines(string(want)) {
+				p.play(line)
+			}
+			if *update {
+				err = os.WriteFile(name, []byte(p.out.String()), 0o644)
+			} else if p.out.String() != string(want) {
+				err = fmt.Errorf("the effects differ; run with -update and read the diff:\n%s", &p.out)
+			}
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+type player struct {
+	s        *Scheduler
+	now      time.Time
+	attempts map[string]wire.AttemptID
+	outcomes map[string]wire.Outcome
+	out      strings.Builder
+}
+
+type options map[string]string
+
+func (o options) number(name string) int {
+	n, _ := strconv.Atoi(o[name])
+	return n
+}
+
+func (o options) list(name string) []string {
+	return strings.FieldsFunc(o[name], func(r rune) bool { return r == ',' })
+}
+
+func (p *player) say(format string, args ...any) { fmt.Fprintf(&p.out, "    "+format+"\n", args...) }
+
+func (p *player) play(line string) {
+	if strings.HasPrefix(line, " ") {
+		return
+	}
+	p.out.WriteString(line)
+	words := strings.Fields(line)
+	if len(words) == 0 || words[0] == "#" {
+		return
+	}
+	o := options{}
+	for _, word := range words[2:] {
+		name, value, _ := strings.Cut(word, "=")
+		o[name] = value
+	}
+	if event := p.event(words[0], words[1], o); event != nil {
+		p.describe(p.s.Step(p.now, event))
+	}
+}
+
+func (p *player) event(verb, subject string, o options) Event {
+	attempt := p.attempts[subject]
+	switch verb {
+	case "join":
+		joined := WorkerJoined{Node: wire.Node{Worker: wire.WorkerID(subject), Name: subject, Slots: o.number("slots"), Rack: wire.Rack(o["rack"])}}
+		for _, held := range o.list("holding") {
+			joined.Outputs = append(joined.Outputs, p.outcomes[held])
+		}
+		return joined
+	case "lose":
+		return WorkerLost(subject)
+	case "submit":
+		timeout, _ := time.ParseDuration(o["timeout"])
+		return Submit{ID: wire.JobID(subject), Output: wire.SchemeFile.Path(cmp.Or(o["out"], subject)), Options: wire.Options{Timeout: timeout}}
+	case "kill":
+		return Kill(subject)
+	case "plan":
+		plan := Plan{Attempt: attempt, Step: o.number("step"), Plan: wire.Plan{Maps: o.number("maps"), Reducers: o.number("reducers")}}
+		for i := range plan.Plan.Maps {
+			plan.Splits = append(plan.Splits, wire.Split{Pieces: []wire.Piece{{File: wire.SchemeFile.Path(fmt.Sprint("in", i))}}})
+		}
+		return plan
+	case "print":
+		return Print{Attempt: attempt, Index: o.number("index"), Text: o["text"]}
+	case "publish":
+		return Publish{Attempt: attempt}
+	case "fetched":
+		return Progressed{Attempt: attempt, Fetched: true}
+	case "unfetched":
+		return Unfetched{Attempt: attempt, Sources: []wire.AttemptID{p.attempts[o["source"]]}, Reason: "refused"}
+	case "finish":
+		outcome := wire.Outcome{Attempt: attempt, Digest: wire.Digest(o.number("digest")), Counters: wire.Counters{"t.records": 1}}
+		for _, read := range o.list("read") {
+			outcome.Digest += p.outcomes[read].Digest.Mix(p.attempts[read].Task.Index)
+		}
+		p.outcomes[subject] = outcome
+		return Finished(outcome)
+	case "fail":
+		blame := wire.Blame(strings.ReplaceAll(cmp.Or(o["blame"], "job"), "-", " "))
+		return Finished{Attempt: attempt, Failure: &wire.Failure{Blame: blame, Message: "oops", Source: p.attempts[o["source"]]}}
+	case "stopped":
+		return Finished{Attempt: attempt, Failure: &wire.Failure{Blame: wire.BlameNobody}}
+	case "wait":
+		duration, _ := time.ParseDuration(subject)
+		p.now = p.now.Add(duration)
+		return Tick{}
+	case "status":
+		status, _ := p.s.Status(p.now, wire.JobID(subject))
+		p.say("%s, waiting for %q", status.State, status.WaitingFor)
+		return nil
+	}
+	panic("unknown verb " + verb)
+}
+
+func (p *player) name(a wire.AttemptID) string {
+	name := fmt.Sprintf("%.1s%d.%d", a.Task.Kind, a.Task.Index, a.Try)
+	if !a.Task.Kind.TakesSlot() {
+		name = fmt.Sprintf("%.1s.%d", a.Task.Kind, a.Try)
+	}
+	if a.Job != "j" {
+		name = string(a.Job) + "/" + name
+	}
+	p.attempts[name] = a
+	return name
+}
+
+func (p *player) describe(effects Effects) {
+	if effects.Refusal != nil {
+		p.say("refused: %v", effects.Refusal)
+	}
+	for _, fact := range effects.Log {
+		switch {
+		case fact.Committed != nil:
+			p.say("log: commit %s", p.name(fact.Committed.Attempt))
+		case fact.Revoked != nil:
+			p.say("log: revoke %s", fact.Revoked)
+		case fact.StepDone != nil:
+			p.say("log: step done, counting %d tasks", (*fact.StepDone)["t.records"])
+		case fact.Printed != nil:
+			p.say("log: print %s", *fact.Printed)
+		case fact.Publishing != nil:
+			p.say("log: publishing")
+		case fact.Decided != nil && fact.Decided.Failure != nil:
+			p.say("log: %s failed: %s", fact.Job, fact.Decided.Failure.Message)
+		case fact.Decided != nil:
+			p.say("log: %s %s", fact.Job, fact.Decided.State)
+		case fact.Ended != nil:
+			p.say("log: %s ended", fact.Job)
+		}
+	}
+	for _, order := range effects.Send {
+		switch {
+		case order.Launch != nil:
+			p.say("%s: launch %s", order.To, p.name(order.Launch.Attempt))
+		case order.Kill != nil:
+			p.say("%s: kill %s", order.To, p.name(*order.Kill))
+		case order.Release.Ended:
+			p.say("%s: release %s", order.To, order.Release.Job)
+		default:
+			p.say("%s: release map outputs", order.To)
+		}
+	}
+	if !effects.WakeAt.IsZero() {
+		p.say("wake in %v", effects.WakeAt.Sub(p.now))
+	}
+}

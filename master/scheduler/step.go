@@ -1,0 +1,108 @@
+package scheduler
+
+import "mrw/wire"
+
+type step struct {
+	job           *job
+	index         int
+	plan          wire.Plan
+	splits        []wire.Split
+	maps, reduces phase
+	result        *wire.StepResult // nil until the step is done
+
+	outputs  []wire.MapOutput    // append-only; each reducer has a cursor into it
+	held     map[*worker][]*task // some may have moved on: check the result's holder
+	asleep   []*task             // likewise: check that they are still dormant
+	seen     int                 // maps with a result
+	digest   wire.Digest         // of those results: what every reducer must have read
+	fetching int                 // running reducers that lack some input
+	// rollbacks counts the times that a rerun map's new output sent reducers back.
+	rollbacks int
+}
+
+// phase is the maps or the reduces of a step.
+type phase struct {
+	tasks []task
+	count [taskStates]int
+	queue queue
+}
+
+func (p *phase) complete() bool { return p.count[done] == len(p.tasks) }
+
+func newStep(j *job, plan wire.Plan, splits []wire.Split) *step {
+	st := &step{job: j, index: len(j.steps), plan: plan, splits: splits, held: map[*worker][]*task{}}
+	for kind, size := range map[wire.TaskKind]int{wire.Map: plan.Maps, wire.Reduce: plan.Reducers} {
+		p := st.phase(kind)
+		p.tasks, p.count[pending] = make([]task, size), size
+		for i := range p.tasks {
+			p.tasks[i] = task{id: wire.TaskID{Kind: kind, Step: st.index, Index: i}, job: j, step: st}
+			p.queue.push(&p.tasks[i])
+		}
+	}
+	return st
+}
+
+func (st *step) phase(kind wire.TaskKind) *phase {
+	if kind == wire.Map {
+		return &st.maps
+	}
+	return &st.reduces
+}
+
+func (st *step) mapOnly() bool { return st.plan.Reducers == 0 }
+
+// writers is the phase whose tasks write the step's parts.
+func (st *step) writers() *phase {
+	if st.mapOnly() {
+		return &st.maps
+	}
+	return &st.reduces
+}
+
+// counters adds up the tasks that have a result.
+func (st *step) counters() wire.Counters {
+	if st.result != nil {
+		return st.result.Counters
+	}
+	totals := wire.Counters{}
+	for _, p := range []*phase{&st.maps, &st.reduces} {
+		for i := range p.tasks {
+			if result := p.tasks[i].result; result != nil {
+				st.job.counters.addTo(totals, result.counters)
+			}
+		}
+	}
+	return totals
+}
+
+func (st *step) finish(counters wire.Counters) {
+	st.result = &wire.StepResult{Counters: counters}
+	for i := range st.writers().tasks {
+		st.result.Parts = append(st.result.Parts, st.writers().tasks[i].result.part)
+	}
+	st.outputs, st.asleep = nil, nil
+	clear(st.held)
+}
+
+func (s *Scheduler) advanceStep(st *step) {
+	j := st.job
+	if st.writers().complete() && (st.mapOnly() || st.seen == st.plan.Maps) {
+		for _, a := range j.live {
+			if a.task.step == st {
+				s.kill(a) // a map that ran again for a reducer that managed without
+			}
+		}
+		s.record(Fact{Job: j.ID, StepDone: new(st.counters())})
+		s.release(j, wire.Release{Job: j.ID, Steps: len(j.steps)})
+		return
+	}
+	if st.reduces.count[pending]+st.fetching > 0 {
+		for _, t := range st.asleep {
+			if t.state == dormant {
+				j.mishaps[wire.RerunMaps]++
+				s.requeue(t)
+			}
+		}
+		st.asleep = nil
+	}
+}

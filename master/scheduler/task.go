@@ -1,0 +1,70 @@
+package scheduler
+
+import "mrw/wire"
+
+type taskState uint8
+
+const (
+	pending taskState = iota
+	running
+	done
+	// dormant is a map whose output is lost while no reducer needs it.
+	dormant
+	taskStates
+)
+
+type task struct {
+	id    wire.TaskID
+	job   *job
+	step  *step // nil for a driver or a cleanup
+	state taskState
+
+	attempts []*attempt // those still wanted; there are some if and only if it is running
+	// result is nil until an attempt has won. A map keeps it when its output is
+	// lost, to tell whether a rerun wrote the same.
+	result *result
+
+	tries    int
+	failures int       // by its own fault
+	losses   int       // by nobody's
+	avoid    []*worker // where it has failed
+}
+
+// result is what remains of the attempt that won.
+type result struct {
+	term     wire.Term
+	try      int
+	digest   wire.Digest
+	counters tally
+	part     wire.Part
+	holder   *worker // of a map's output
+}
+
+func (t *task) setState(state taskState) {
+	if t.step != nil {
+		p := t.step.phase(t.id.Kind)
+		p.count[t.state]--
+		if p.count[state]++; state == pending {
+			p.queue.push(t)
+		}
+	}
+	t.state = state
+}
+
+func (t *task) accept(outcome wire.Outcome) {
+	t.result = &result{
+		term: outcome.Attempt.Term, try: outcome.Attempt.Try,
+		digest: outcome.Digest, counters: t.job.counters.pack(outcome.Counters), part: outcome.Part,
+	}
+	t.setState(done)
+}
+
+func (t *task) revoke() {
+	t.result = nil
+	t.setState(pending)
+}
+
+// winner is the attempt that gave the result.
+func (t *task) winner() wire.AttemptID {
+	return wire.AttemptID{Job: t.job.ID, Task: t.id, Term: t.result.term, Try: t.result.try}
+}

@@ -1,0 +1,79 @@
+package master
+
+import (
+	"context"
+	"net"
+	"sync"
+
+	"github.com/hashicorp/yamux"
+
+	"mrw/master/scheduler"
+	"mrw/wire"
+)
+
+// session is the master's end of a worker's control session.
+type session struct {
+	node   wire.Node
+	mux    *yamux.Session
+	hangUp context.CancelFunc
+	outbox *wire.Outbox[wire.Command]
+}
+
+func (s *session) post(command wire.Command) { s.outbox.Post(command) }
+
+func (m *Master) serveWorker(masterCtx context.Context, conn net.Conn) {
+	var helpers sync.WaitGroup
+	defer helpers.Wait()
+	ctx, hangUp := context.WithCancel(masterCtx)
+	defer hangUp()
+	mux := wire.ListenerSession(conn)
+	context.AfterFunc(ctx, func() { mux.Close() })
+
+	control, err := mux.Accept()
+	if err != nil {
+		return
+	}
+	registration, err := wire.Receive[wire.Registration](control)
+	if err != nil {
+		return
+	}
+	refusal := m.checkNotTwin(registration.Node)
+	if err := wire.Send(control, wire.Portable(refusal)); err != nil || refusal != nil {
+		return
+	}
+
+	s := &session{node: registration.Node, mux: mux, hangUp: hangUp, outbox: wire.NewOutbox[wire.Command]()}
+	helpers.Go(func() {
+		s.outbox.Deliver(ctx, control)
+		hangUp()
+	})
+	helpers.Go(func() { m.router.Serve(ctx, mux) })
+	m.loop.post(masterCtx, request{event: scheduler.WorkerJoined(registration), from: s})
+	defer m.loop.post(masterCtx, request{event: scheduler.WorkerLost(s.node.Worker), from: s})
+	for {
+		switch report, err := wire.Receive[wire.Report](control); {
+		case err != nil:
+			return
+		case report.Progress != nil:
+			m.loop.post(masterCtx, request{event: scheduler.Progressed(*report.Progress), from: s})
+		case report.Outcome != nil:
+			m.loop.post(masterCtx, request{event: scheduler.Finished(*report.Outcome), from: s})
+		}
+	}
+}
+
+// checkNotTwin refuses a worker whose folder is a copy of a live worker's, as
+// happens when a machine's image is cloned.
+func (m *Master) checkNotTwin(node wire.Node) error {
+	m.loop.mu.Lock()
+	other := m.loop.sessions[node.Worker]
+	m.loop.mu.Unlock()
+	if other == nil || other.node.Boot == node.Boot {
+		return nil
+	}
+	if _, err := other.mux.Ping(); err != nil {
+		return nil //nolint:nilerr // it is this worker's own past life
+	}
+	return wire.Errorf(wire.ErrInvalid, "worker %s at %s runs from a copy of this folder: give one of them an empty --dir",
+		other.node.Name, other.node.Address)
+}

@@ -1,0 +1,162 @@
+package shuffle
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"mrw/wire"
+)
+
+// batch is some outputs of one worker. Each moves from left to copied or to lost,
+// unless the batch is cancelled.
+type batch struct {
+	host         *host
+	left         []*wire.MapOutput
+	copied       []copied
+	lost         []wire.AttemptID
+	reason       error // for the lost
+	fatal        error // this worker's own fault
+	networkBytes int64
+}
+
+type copied struct {
+	output  *wire.MapOutput
+	segment segment
+}
+
+func (b *batch) got(s segment) {
+	s.source = &b.left[0].Attempt
+	b.copied, b.left = append(b.copied, copied{b.left[0], s}), b.left[1:]
+}
+
+func (b *batch) lose(reason error) {
+	b.lost, b.left, b.reason = append(b.lost, b.left[0].Attempt), b.left[1:], reason
+}
+
+// copier brings segments into memory while there is room, and then into the spool.
+type copier struct {
+	FetchConfig
+	space *Workspace
+	mu    sync.Mutex
+	room  Memory
+}
+
+// Rerunning a map is dear, so a worker that does not answer is asked a few
+// times. One that is really dead is noticed sooner by the master.
+var retryDelays = []time.Duration{200 * time.Millisecond, time.Second}
+
+func (c *copier) copy(ctx context.Context, b *batch) {
+	if b.left[0].Worker == c.Self {
+		for len(b.left) > 0 {
+			c.copyLocal(b)
+		}
+		return
+	}
+	err := c.copyRemote(ctx, b)
+	for _, delay := range retryDelays {
+		if err == nil || b.fatal != nil || wire.Sleep(ctx, delay) != nil {
+			return
+		}
+		err = c.copyRemote(ctx, b)
+	}
+	for err != nil && ctx.Err() == nil && len(b.left) > 0 {
+		b.lose(err)
+	}
+}
+
+// copyLocal leaves a segment where it is, unless it is smaller than the buffer
+// that reading it later would take.
+func (c *copier) copyLocal(b *batch) {
+	path := c.PathOf(b.left[0].Attempt)
+	file, place, err := openSegment(path, c.Partition)
+	if err != nil {
+		b.lose(err)
+		return
+	}
+	defer file.Close()
+	s := segment{extent: place}
+	if place.Length <= readBufferSize {
+		s.data = c.takeRoom(place.Length)
+	}
+	if s.data == nil {
+		s.path = path
+	} else if _, err := file.ReadAt(s.data, place.Offset); err != nil {
+		b.lose(err)
+		return
+	}
+	b.got(s)
+}
+
+// takeRoom returns nil if there is too little.
+func (c *copier) takeRoom(length int64) []byte {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if length > int64(len(c.room)) {
+		return nil
+	}
+	return c.room.Take(int(length))
+}
+
+var chunkers = sync.Pool{New: func() any { return new(chunker) }}
+
+func (c *copier) copyRemote(ctx context.Context, b *batch) error {
+	asked := request{Partition: c.Partition, Compression: c.Compression}
+	for _, output := range b.left {
+		asked.Maps = append(asked.Maps, output.Attempt)
+	}
+	link, offered, err := wire.Ask[offer](ctx, c.Peers, b.left[0].Address, wire.ServiceShuffle, asked)
+	if err != nil {
+		return err
+	}
+	answer := bufio.NewReader(link)
+	for err == nil {
+		if offered.Err != nil {
+			b.lose(offered.Err)
+		} else if err = c.receive(answer, offered, b); err != nil {
+			break
+		}
+		if len(b.left) == 0 {
+			link.Release()
+			return nil
+		}
+		offered, err = wire.Receive[offer](answer)
+	}
+	link.Close()
+	return err
+}
+
+func (c *copier) receive(answer io.Reader, offered offer, b *batch) error {
+	if offered.Length < 0 {
+		return wire.Errorf(wire.ErrCorrupt, "a segment has a negative length")
+	}
+	s := segment{extent: extent{Length: offered.Length, LargestBlock: offered.LargestBlock}, data: c.takeRoom(offered.Length)}
+	if s.data == nil {
+		if s.Offset, b.fatal = c.space.reserve(s.Length); b.fatal != nil {
+			return b.fatal
+		}
+		s.spool = c.space.spool
+	}
+	chunks := chunkers.Get().(*chunker)
+	defer chunkers.Put(chunks)
+	for done := int64(0); done < s.Length; done += chunkSize {
+		dst := chunks.payload(int(min(chunkSize, s.Length-done)))
+		if s.data != nil {
+			dst = s.data[done:][:len(dst)]
+		}
+		size, err := chunks.decode(answer, dst)
+		if err != nil {
+			return err
+		}
+		if s.data == nil {
+			if _, b.fatal = s.spool.WriteAt(dst, s.Offset+done); b.fatal != nil {
+				return b.fatal
+			}
+		}
+		b.networkBytes += int64(size)
+	}
+	b.got(s)
+	return nil
+}

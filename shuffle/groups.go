@@ -1,0 +1,66 @@
+package shuffle
+
+import "bytes"
+
+// Groups streams a reducer's input key by key. No group is held in memory.
+type Groups struct {
+	// Progress, if set, is told now and then roughly how much has been read.
+	Progress func(fraction float64)
+
+	merged *tournament
+	head   *cursor // nil at the end
+	key    []byte
+	state  headState
+
+	read, reported, total int64 // bytes
+}
+
+// headState is how the pair at the head stands to the current group.
+type headState uint8
+
+const (
+	headTaken   headState = iota // its value has been handed out
+	headInGroup                  // it is the group's next value
+	headAhead                    // it starts the next group, or there is none
+)
+
+func newGroups(merged *tournament, total int64) *Groups {
+	return &Groups{merged: merged, head: merged.next(), state: headAhead, total: total}
+}
+
+// NextKey skips what is left of the current group and starts the next. The key
+// is valid until the next call.
+func (g *Groups) NextKey() ([]byte, bool) {
+	for g.state != headAhead {
+		g.NextValue()
+	}
+	if g.head == nil {
+		return nil, false
+	}
+	g.key, g.state = append(g.key[:0], g.head.key...), headInGroup
+	return g.key, true
+}
+
+// NextValue returns the group's next value, valid until the next call.
+func (g *Groups) NextValue() ([]byte, bool) {
+	switch g.state {
+	case headAhead:
+		return nil, false
+	case headTaken:
+		if g.head = g.merged.next(); g.head == nil || !bytes.Equal(g.head.key, g.key) {
+			g.state = headAhead
+			return nil, false
+		}
+	case headInGroup:
+		g.state = headTaken
+	}
+	if g.read += int64(len(g.head.pair)); g.read-g.reported > blockTarget && g.Progress != nil {
+		g.reported = g.read
+		g.Progress(float64(g.read) / float64(g.total))
+	}
+	return g.head.value, true
+}
+
+// Close returns the error that ended the groups early, if one did. Until it has
+// returned nil, any group may have been incomplete.
+func (g *Groups) Close() error { return g.merged.close() }

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package shuffle
+
+func preferHugePages(Memory) {}

@@ -1,0 +1,58 @@
+package shuffle
+
+import (
+	"encoding/binary"
+	"math/bits"
+)
+
+// pair = keySize:uvarint valueSize:uvarint key value
+//
+// A pair has this one form in memory, on disk and on the wire, so moving it is
+// a single copy.
+const maxPairHeader = 2 * binary.MaxVarintLen32
+
+func appendPair(dst, key, value []byte) []byte {
+	dst = binary.AppendUvarint(dst, uint64(len(key)))
+	dst = binary.AppendUvarint(dst, uint64(len(value)))
+	return append(append(dst, key...), value...)
+}
+
+// pairBounds finds the pair at the start of data: its key is data[key:value] and
+// its value is data[value:end]. If there is no whole pair, end is zero.
+func pairBounds(data []byte) (key, value, end int) {
+	if len(data) >= 2 && data[0]|data[1] < 0x80 {
+		value = 2 + int(data[0])
+		if end = value + int(data[1]); end <= len(data) {
+			return 2, value, end
+		}
+	}
+	keySize, n := binary.Uvarint(data)
+	if n <= 0 {
+		return 0, 0, 0
+	}
+	valueSize, m := binary.Uvarint(data[n:])
+	if room := uint64(len(data) - n - m); m <= 0 || keySize > room || valueSize > room-keySize {
+		return 0, 0, 0
+	}
+	return n + m, n + m + int(keySize), n + m + int(keySize+valueSize)
+}
+
+// A prefix is the first seven bytes of a key, padded with zeros, and then the
+// key's length, capped at eight. Prefixes order as their keys do, and two equal
+// prefixes mean equal keys unless they are truncated.
+type prefix uint64
+
+const prefixBytes = 7
+
+func prefixOf(key []byte) prefix {
+	if len(key) > prefixBytes {
+		return prefix(binary.BigEndian.Uint64(key)&^0xff | (prefixBytes + 1))
+	}
+	var word uint64
+	for i, b := range key {
+		word |= uint64(b) << (8 * i)
+	}
+	return prefix(bits.ReverseBytes64(word) | uint64(len(key)))
+}
+
+func (p prefix) truncated() bool { return byte(p) == prefixBytes+1 }

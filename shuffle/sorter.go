@@ -1,0 +1,135 @@
+package shuffle
+
+import (
+	"cmp"
+	"errors"
+	"os"
+
+	"github.com/dustin/go-humanize"
+
+	"mrw/wire"
+)
+
+// Sorter turns a map's pairs into its output file. Its first error sticks.
+type Sorter struct {
+	space       *Workspace
+	by          Partitioning
+	combine     Combiner
+	limit       int
+	writeBuffer Memory
+	memory      Memory // the buffer's, and the merge's once the buffer is done
+	buffer      sortBuffer
+	spills      [][]extent // by spill, then by partition
+	err         error
+}
+
+// NewSorter returns a sorter that works in the rest of the workspace's memory.
+// Combine may be nil.
+func NewSorter(space *Workspace, by Partitioning, combine Combiner) *Sorter {
+	s := &Sorter{space: space, by: by, combine: combine, limit: space.RecordLimit}
+	s.writeBuffer = space.Memory.Take(writeBufferSize)
+	s.memory = space.Memory.Take(len(space.Memory))
+	s.buffer = newSortBuffer(s.memory)
+	return s
+}
+
+// Add copies a pair into the sorter.
+func (s *Sorter) Add(key, value []byte) {
+	size := len(key) + len(value)
+	if size > s.limit {
+		s.err = cmp.Or(s.err, pairTooLarge(size, s.limit))
+		return
+	}
+	if !s.buffer.fits(size) {
+		s.spill()
+	}
+	partition := 0
+	if s.by.Of != nil {
+		partition = s.by.Of(key)
+	}
+	s.buffer.add(partition, key, value)
+}
+
+func pairTooLarge(size, limit int) error {
+	return wire.Errorf(wire.ErrInvalid, "a key and value of %s pass the record limit of %s",
+		humanize.IBytes(uint64(size)), humanize.IBytes(uint64(limit)))
+}
+
+// Err returns the error that will make Finish fail, if there is one already.
+func (s *Sorter) Err() error { return s.err }
+
+func (s *Sorter) spill() {
+	if s.err == nil {
+		s.err = s.space.appendToSpool(s.writeBuffer, func(out *blockWriter) error {
+			extents, err := s.writeBuffered(out)
+			s.spills = append(s.spills, extents)
+			return err
+		})
+	}
+	s.buffer.reset()
+}
+
+// Finish writes the output file and returns the digest of its content.
+func (s *Sorter) Finish(path string) (wire.Digest, error) {
+	write := s.writeBuffered
+	if len(s.spills) > 0 {
+		s.spill()
+		write = s.writeSpilled
+	}
+	if s.err != nil {
+		return 0, s.err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return 0, err
+	}
+	out := newBlockWriter(file, indexEnd(s.by.Count), s.writeBuffer, s.space.Alive)
+	extents, err := write(out)
+	if err == nil {
+		out.flush()
+		_, err = file.WriteAt(encodeIndex(extents), 0)
+	}
+	// There is no sync: a worker that restarts forgets its map outputs.
+	return out.digest, cmp.Or(err, out.err, file.Close())
+}
+
+func (s *Sorter) writeBuffered(out *blockWriter) ([]extent, error) {
+	partitions := s.buffer.sorted(s.by)
+	return s.writePartitions(out, func(partition int, sink func([]byte)) error {
+		s.buffer.gather(partitions[partition], sink)
+		return nil
+	})
+}
+
+func (s *Sorter) writeSpilled(out *blockWriter) ([]extent, error) {
+	return s.writePartitions(out, func(partition int, sink func([]byte)) error {
+		var segments []segment
+		for _, spill := range s.spills {
+			segments = append(segments, segment{extent: spill[partition], spool: s.space.spool})
+		}
+		merged, err := s.space.merge(segments, s.memory)
+		if err != nil {
+			return err
+		}
+		return merged.drain(sink)
+	})
+}
+
+// writePartitions writes one segment for each partition, from the sorted pairs
+// that source gives.
+func (s *Sorter) writePartitions(out *blockWriter, source func(partition int, sink func([]byte)) error) ([]extent, error) {
+	fold := folder{combine: s.combine, limit: s.limit, out: out}
+	sink := out.add
+	if s.combine != nil {
+		sink = fold.add
+	}
+	extents := make([]extent, s.by.Count)
+	for partition := range extents {
+		if err := errors.Join(source(partition, sink), fold.err, out.err); err != nil {
+			return nil, err
+		}
+		fold.endRun()
+		extents[partition] = out.endSegment()
+	}
+	return extents, nil
+}

@@ -1,0 +1,225 @@
+package shuffle
+
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
+	"unsafe"
+)
+
+// Table folds the values of equal keys as a map emits them, so that only
+// distinct keys are sorted. V must hold no pointers. When the table is full it
+// drains to its sink and starts again, so a key may come out more than once,
+// always in the order in which its values went in.
+//
+// Hash aggregation is bound by cache misses. Short keys therefore live in their
+// slot, and look-ups wait in a batch whose misses overlap.
+type Table[V any] struct {
+	combine func(V, V) V
+	sink    func(key []byte, value V)
+
+	slots    []slot[V] // a power of two, probed linearly
+	shift    uint      // turns a hash into an index
+	count    int
+	areas    [2][]slot[V] // the slots alternate between these as they double
+	longKeys []byte       // each is size:u32 key
+
+	batch   [tableBatch]slot[V]
+	waiting int
+
+	seed     [2]uint64
+	longSeed maphash.Seed
+}
+
+// The top byte of hi tags a slot:
+//
+//	0        empty
+//	1 to 16  a key one byte shorter than that, little-endian in lo and hi
+//	longTag  lo is the key's hash, and the rest of hi its offset in longKeys
+type slot[V any] struct {
+	lo, hi uint64
+	value  V
+}
+
+const (
+	maxShortKey = 15
+	longTag     = 0xff << 56
+	tableBatch  = 32
+	// The table starts small so that few keys stay in cache, and stops where a
+	// larger one would only trade sorting for cache misses.
+	minSlots = 1 << 12
+	maxSlots = 1 << 23
+)
+
+// TableFits reports whether a table in this much memory can hold values of type V.
+func TableFits[V any](memory int) bool { return mostSlots[V](memory) >= 4*tableBatch }
+
+// mostSlots leaves a quarter of the memory to long keys. The rest must hold the
+// last table and, while that is filled, the one before.
+func mostSlots[V any](memory int) int {
+	return min(1<<bits.Len(uint(memory/2/int(unsafe.Sizeof(slot[V]{}))))/2, maxSlots)
+}
+
+// NewTable returns a table in memory, for which [TableFits] must hold.
+func NewTable[V any](memory Memory, combine func(V, V) V, sink func(key []byte, value V)) *Table[V] {
+	t := &Table[V]{combine: combine, sink: sink, seed: [2]uint64{rand.Uint64(), rand.Uint64()}, longSeed: maphash.MakeSeed()}
+	most := mostSlots[V](len(memory))
+	for i := range t.areas {
+		t.areas[i] = viewAs[slot[V]](memory.Take(most >> i * int(unsafe.Sizeof(slot[V]{}))))
+	}
+	t.longKeys = memory[:0]
+	t.resize(min(minSlots, most))
+	return t
+}
+
+// Add folds value into the key's.
+func (t *Table[V]) Add(key []byte, value V) {
+	if len(key) > maxShortKey {
+		t.addLong(key, value)
+		return
+	}
+	lo, hi := loadPadded(key)
+	t.batch[t.waiting%tableBatch] = slot[V]{lo, hi | uint64(len(key)+1)<<56, value}
+	if t.waiting++; t.waiting == tableBatch {
+		t.addBatch()
+	}
+}
+
+// loadPadded returns a short key as two words, padded with zeros. Branching on
+// the length would mispredict on most words of a text, so it reads 16 bytes and
+// masks off what follows the key. That cannot fault within one page.
+//
+//go:nocheckptr
+//go:norace
+func loadPadded(key []byte) (lo, hi uint64) {
+	const smallestPage = 4096
+	var padded [16]byte
+	words := (*[16]byte)(unsafe.Pointer(unsafe.SliceData(key)))
+	if len(key) == 0 || uintptr(unsafe.Pointer(words))%smallestPage > smallestPage-16 {
+		copy(padded[:], key)
+		words = &padded
+	}
+	mask := &shortKeyMasks[len(key)&maxShortKey]
+	return binary.LittleEndian.Uint64(words[:]) & mask[0], binary.LittleEndian.Uint64(words[8:]) & mask[1]
+}
+
+var shortKeyMasks = func() (masks [maxShortKey + 1][2]uint64) {
+	for size := range masks {
+		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+	}
+	return masks
+}()
+
+func (t *Table[V]) home(lo, hi uint64) int {
+	upper, lower := bits.Mul64(lo^t.seed[0], hi^t.seed[1])
+	return int((upper ^ lower) * 0x9e3779b97f4a7c15 >> (t.shift & 63))
+}
+
+func (t *Table[V]) addBatch() {
+	t.makeRoom()
+	batch, slots := t.batch[:t.waiting], t.slots
+	var homes [tableBatch]int
+	for i := range batch {
+		homes[i] = t.home(batch[i].lo, batch[i].hi)
+	}
+	var touched uint64
+	for _, home := range homes[:len(batch)] {
+		touched += slots[home].lo + slots[(home+1)&(len(slots)-1)].lo
+	}
+	keep(byte(touched))
+	for i := range batch {
+		added := &batch[i]
+		for at := homes[i]; ; at = (at + 1) & (len(slots) - 1) {
+			if s := &slots[at]; s.lo == added.lo && s.hi == added.hi {
+				s.value = t.combine(s.value, added.value)
+				break
+			} else if s.hi == 0 {
+				*s = *added
+				t.count++
+				break
+			}
+		}
+	}
+	t.waiting = 0
+}
+
+// addLong may overtake the batch, because no short key equals a long one.
+func (t *Table[V]) addLong(key []byte, value V) {
+	if cap(t.longKeys)-len(t.longKeys) < 4+len(key) {
+		t.drainSlots()
+		if cap(t.longKeys) < 4+len(key) {
+			t.sink(key, value)
+			return
+		}
+	}
+	t.makeRoom()
+	hash := maphash.Bytes(t.longSeed, key)
+	for at := t.home(hash, longTag); ; at = (at + 1) & (len(t.slots) - 1) {
+		if s := &t.slots[at]; s.lo == hash && s.hi >= longTag && bytes.Equal(t.longKey(s), key) {
+			s.value = t.combine(s.value, value)
+			return
+		} else if s.hi == 0 {
+			*s = slot[V]{hash, longTag | uint64(len(t.longKeys)), value}
+			t.longKeys = append(binary.LittleEndian.AppendUint32(t.longKeys, uint32(len(key))), key...)
+			t.count++
+			return
+		}
+	}
+}
+
+func (t *Table[V]) longKey(s *slot[V]) []byte {
+	stored := t.longKeys[s.hi&^longTag:]
+	return stored[4:][:binary.LittleEndian.Uint32(stored)]
+}
+
+// makeRoom keeps the table half empty even after another batch.
+func (t *Table[V]) makeRoom() {
+	switch {
+	case t.count+tableBatch <= len(t.slots)/2:
+	case len(t.slots) < len(t.areas[0]):
+		t.resize(2 * len(t.slots))
+	default:
+		t.drainSlots()
+	}
+}
+
+func (t *Table[V]) resize(size int) {
+	old := t.slots
+	doublingsLeft := bits.Len(uint(len(t.areas[0])/size)) - 1
+	t.slots, t.shift = t.areas[doublingsLeft%2][:size], uint(64-bits.TrailingZeros(uint(size)))
+	clear(t.slots)
+	for i := range old {
+		if old[i].hi == 0 {
+			continue
+		}
+		at := t.home(old[i].lo, min(old[i].hi, longTag))
+		for t.slots[at].hi != 0 {
+			at = (at + 1) & (size - 1)
+		}
+		t.slots[at] = old[i]
+	}
+}
+
+// Drain passes everything to the sink and leaves the table empty.
+func (t *Table[V]) Drain() {
+	t.addBatch()
+	t.drainSlots()
+}
+
+func (t *Table[V]) drainSlots() {
+	short := make([]byte, 16)
+	for i := range t.slots {
+		switch s := &t.slots[i]; {
+		case s.hi >= longTag:
+			t.sink(t.longKey(s), s.value)
+		case s.hi != 0:
+			binary.LittleEndian.PutUint64(short, s.lo)
+			binary.LittleEndian.PutUint64(short[8:], s.hi)
+			t.sink(short[:s.hi>>56-1], s.value)
+		}
+	}
+	clear(t.slots)
+	t.count, t.longKeys = 0, t.longKeys[:0]
+}

@@ -1,0 +1,96 @@
+package store
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrFolderInUse means that another process has claimed a node's folder.
+var ErrFolderInUse = errors.New("in use by another mrw process")
+
+// NodeFolder is the folder on its own disk in which a node keeps its state.
+type NodeFolder struct {
+	Path string
+	lock *os.File
+}
+
+// ClaimFolder makes the folder if need be, and locks it until Release or the end
+// of the process.
+func ClaimFolder(path string) (*NodeFolder, error) {
+	path, err := filepath.Abs(path)
+	if err == nil {
+		err = os.MkdirAll(path, 0o700)
+	}
+	if err != nil {
+		return nil, err
+	}
+	lock, err := os.OpenFile(filepath.Join(path, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		lock.Close()
+		if errors.Is(err, unix.EWOULDBLOCK) {
+			err = ErrFolderInUse
+		}
+		return nil, fmt.Errorf("folder %s: %w", path, err)
+	}
+	return &NodeFolder{path, lock}, nil
+}
+
+// Release gives up the claim.
+func (f *NodeFolder) Release() { f.lock.Close() }
+
+// Join returns the path of something in the folder.
+func (f *NodeFolder) Join(name string) string { return filepath.Join(f.Path, name) }
+
+// ReadOrSave returns the content of a small file, first saving initial if there is none.
+func (f *NodeFolder) ReadOrSave(name string, initial []byte) ([]byte, error) {
+	content, err := os.ReadFile(f.Join(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return initial, f.Save(name, initial)
+	}
+	return content, err
+}
+
+// ReadOrSaveJSON is ReadOrSave for a JSON object whose "version" must be this one.
+func ReadOrSaveJSON[T any](f *NodeFolder, name string, version int, initial T) (saved T, err error) {
+	content, err := json.Marshal(initial)
+	if err == nil {
+		content, err = f.ReadOrSave(name, append(content, '\n'))
+	}
+	if err != nil {
+		return saved, err
+	}
+	var format struct{ Version int }
+	if err := errors.Join(json.Unmarshal(content, &format), json.Unmarshal(content, &saved)); err != nil {
+		return saved, fmt.Errorf("%s is damaged: %w", f.Join(name), err)
+	}
+	if format.Version != version {
+		return saved, fmt.Errorf("%s has format version %d, and this mrw reads version %d", f.Join(name), format.Version, version)
+	}
+	return saved, nil
+}
+
+// Save replaces a small file atomically and durably. Only its owner can read it.
+func (f *NodeFolder) Save(name string, content []byte) error {
+	file, err := os.CreateTemp(f.Path, name+".new")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(file.Name(), f.Join(name)); err != nil {
+		return err
+	}
+	return syncFolder(f.Path)
+}

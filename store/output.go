@@ -1,0 +1,161 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"mrw/wire"
+)
+
+// SuccessMarker is the empty file that every published folder holds.
+const SuccessMarker = "_SUCCESS"
+
+// ScratchBeside returns a job's scratch folder next to path, on the same file
+// system, so that publishing is a rename.
+func ScratchBeside(path wire.Path, job wire.JobID) wire.Path {
+	return path.Dir().Join(".mrw-" + string(job))
+}
+
+// Output is a folder that appears whole or not at all. It is put together in
+// Scratch, where whatever it replaces also ends up:
+//
+//	whole/      the parts under their final names, and the marker
+//	assembled   says that whole/ is complete, or has already been moved
+//	replaced/   the earlier output
+type Output struct {
+	Store         Store
+	Path, Scratch wire.Path
+}
+
+// Check refuses an output path that is taken, unless overwrite is set and an
+// earlier job's output is all that is there. It reports whether there is one.
+func (o Output) Check(ctx context.Context, overwrite bool) (occupied bool, err error) {
+	entry, err := o.Store.Stat(ctx, o.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	objection, err := o.objection(ctx, entry)
+	switch {
+	case err != nil:
+		return false, err
+	case objection != "" && overwrite:
+		return false, wire.Errorf(wire.ErrExists, "--overwrite replaces only an earlier job's output, and %s %s", o.Path, objection)
+	case objection != "":
+		return false, wire.Errorf(wire.ErrExists, "output %s already exists: choose another path", o.Path)
+	case !overwrite:
+		return false, wire.Errorf(wire.ErrExists, "output %s already exists: choose another path, or add --overwrite", o.Path)
+	}
+	return true, nil
+}
+
+// objection says how an entry differs from an earlier job's output.
+func (o Output) objection(ctx context.Context, entry Entry) (string, error) {
+	if entry.Kind != Folder {
+		return "is not a folder", nil
+	}
+	resolved, err := o.Store.Resolve(ctx, o.Path)
+	if err != nil {
+		return "", err
+	}
+	if parent, err := o.Store.Resolve(ctx, o.Path.Dir()); err != nil || parent.Join(o.Path.Base()) != resolved {
+		return "is a link", err
+	}
+	entries, err := o.Store.List(ctx, o.Path)
+	objection := "has no " + SuccessMarker
+	for _, each := range entries {
+		switch name := each.Path.Base(); {
+		case name == SuccessMarker:
+			objection = ""
+		case each.Kind != File || !isJobFile(name):
+			return "holds " + name, nil
+		}
+	}
+	return objection, err
+}
+
+// isJobFile accepts parts, Hadoop's checksum files and the Finder's droppings.
+func isJobFile(name string) bool {
+	return strings.HasPrefix(name, "part-") || name == ".DS_Store" || Hidden(name) && strings.HasSuffix(name, ".crc")
+}
+
+// CheckSpares refuses to replace an output that holds any of the inputs.
+func (o Output) CheckSpares(ctx context.Context, inputs ...wire.Path) error {
+	output, err := o.Store.Resolve(ctx, o.Path)
+	if err != nil {
+		return err
+	}
+	for _, input := range inputs {
+		resolved, err := o.Store.Resolve(ctx, input)
+		if err != nil {
+			return err
+		}
+		if output.Holds(resolved) {
+			return wire.Errorf(wire.ErrInvalid, "--overwrite would delete the input %s: choose another output", input)
+		}
+	}
+	return nil
+}
+
+// NamedPart is a finished file and its name in the output.
+type NamedPart struct {
+	wire.Part
+	Name string
+}
+
+// Publish puts the parts in place. After a crash at any point it can be called
+// again with the same arguments, and it deletes nothing.
+func (o Output) Publish(ctx context.Context, parts []NamedPart, replace bool) error {
+	whole, assembled := o.Scratch.Join("whole"), o.Scratch.Join("assembled")
+	if _, err := o.Store.Stat(ctx, assembled); errors.Is(err, fs.ErrNotExist) {
+		if err := o.assemble(ctx, whole, parts); err != nil {
+			return err
+		}
+		if err := WriteFile(ctx, o.Store, assembled, nil); err != nil {
+			return err
+		}
+	} else if err != nil {
+		return err
+	}
+	if _, err := o.Store.Stat(ctx, whole); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if replace {
+		// This can succeed only once, so a stale driver cannot move the new output away.
+		err := o.Store.Rename(ctx, Move{o.Path, o.Scratch.Join("replaced")})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return o.Store.Rename(ctx, Move{whole, o.Path})
+}
+
+func (o Output) assemble(ctx context.Context, whole wire.Path, parts []NamedPart) error {
+	if err := o.Store.MkdirAll(ctx, whole); err != nil {
+		return err
+	}
+	var moves []Move
+	for _, part := range parts {
+		entry, err := o.Store.Stat(ctx, whole.Join(part.Name))
+		if errors.Is(err, fs.ErrNotExist) {
+			moves = append(moves, Move{part.Path, whole.Join(part.Name)})
+			entry, err = o.Store.Stat(ctx, part.Path)
+		}
+		if err != nil {
+			return fmt.Errorf("%s is lost: %w", part.Name, err)
+		} else if entry.Size != part.Size {
+			return wire.Errorf(wire.ErrCorrupt, "%s has %d bytes, and its task wrote %d", part.Name, entry.Size, part.Size)
+		}
+	}
+	if err := o.Store.Rename(ctx, moves...); err != nil {
+		return err
+	}
+	if err := WriteFile(ctx, o.Store, whole.Join(SuccessMarker), nil); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}

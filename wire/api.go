@@ -1,0 +1,150 @@
+package wire
+
+import "time"
+
+// The methods for commands. All are safe to repeat.
+const (
+	SubmitJob   Method[Job, None]              = "submit"
+	KillJob     Method[JobID, None]            = "kill"
+	GetStatus   Method[StatusQuery, JobStatus] = "status"
+	ListJobs    Method[None, []JobStatus]      = "jobs"
+	ListWorkers Method[None, []WorkerStatus]   = "workers"
+)
+
+// The methods for attempts. The master refuses any but a running attempt with
+// [ErrStale].
+const (
+	GetStep         Method[StepQuery, StepState]         = "step"
+	PlanStep        Method[PlanRequest, None]            = "plan"
+	Print           Method[PrintRequest, None]           = "print"
+	GetPublication  Method[AttemptID, *Publication]      = "publication"
+	Publish         Method[PublishRequest, None]         = "publish"
+	AwaitMapOutputs Method[MapOutputsQuery, []MapOutput] = "map outputs"
+	ReportUnfetched Method[UnfetchedReport, None]        = "unfetched"
+)
+
+// StatusQuery asks about a job. The answer comes when the job ends, or after Wait.
+type StatusQuery struct {
+	Job         JobID
+	SkipPrinted int // how many entries of Printed the client has
+	Wait        time.Duration
+}
+
+// JobState is where a job is in its life.
+type JobState string
+
+// The states of a job.
+const (
+	Waiting   JobState = "waiting"
+	Running   JobState = "running"
+	Succeeded JobState = "succeeded"
+	Failed    JobState = "failed"
+	Killed    JobState = "killed"
+)
+
+// Ended reports whether the state is final.
+func (s JobState) Ended() bool { return s == Succeeded || s == Failed || s == Killed }
+
+// JobStatus describes a job. Its JSON form is part of the command line.
+type JobStatus struct {
+	ID         JobID        `json:"id"`
+	Name       string       `json:"name"`
+	State      JobState     `json:"state"`
+	WaitingFor string       `json:"waiting_for,omitempty"`
+	Submitted  time.Time    `json:"submitted"`
+	Seconds    float64      `json:"seconds"`
+	Output     Path         `json:"output,omitempty"`
+	Steps      []StepStatus `json:"steps,omitempty"`
+	Counters   Counters     `json:"counters,omitempty"`
+	Printed    []string     `json:"printed,omitempty"`
+	Failure    *Failure     `json:"failure,omitempty"`
+}
+
+// StepStatus is the progress of one step.
+type StepStatus struct {
+	Maps    PhaseStatus `json:"maps"`
+	Reduces PhaseStatus `json:"reduces"`
+}
+
+// PhaseStatus is the progress of a step's maps or of its reduces.
+type PhaseStatus struct {
+	Total    int     `json:"total"`
+	Done     int     `json:"done"`
+	Running  int     `json:"running"`
+	Fraction float64 `json:"fraction"`
+}
+
+// WorkerState says whether a worker can be used.
+type WorkerState string
+
+// The states of a worker.
+const (
+	Alive   WorkerState = "alive"
+	Joining WorkerState = "joining" // known by gossip, with no control session so far
+	Lost    WorkerState = "lost"
+)
+
+// WorkerStatus describes a worker. Its JSON form is part of the command line.
+type WorkerStatus struct {
+	ID      WorkerID    `json:"id"`
+	Name    string      `json:"name"`
+	Rack    Rack        `json:"rack"`
+	Slots   int         `json:"slots"`
+	Busy    int         `json:"busy_slots"`
+	Memory  int64       `json:"memory"`
+	Address Address     `json:"address"`
+	State   WorkerState `json:"state"`
+}
+
+// Status describes a node as a worker with nothing running.
+func (n Node) Status(state WorkerState) WorkerStatus {
+	return WorkerStatus{ID: n.Worker, Name: n.Name, Rack: n.Rack, Slots: n.Slots, Memory: n.Memory, Address: n.Address, State: state}
+}
+
+// StepQuery asks about a step. With AwaitResult, the answer comes when it ends.
+type StepQuery struct {
+	Attempt     AttemptID
+	Step        int
+	AwaitResult bool
+}
+
+// StepState holds as much of a step as is decided.
+type StepState struct {
+	Plan   *Plan
+	Result *StepResult
+}
+
+// PlanRequest starts a job's next step.
+type PlanRequest struct {
+	Attempt AttemptID
+	Step    int
+	Plan    Plan
+	Splits  []Split
+}
+
+// PrintRequest passes a driver's text to the user. Index counts the driver's
+// prints, so that a driver that runs again shows nothing twice.
+type PrintRequest struct {
+	Attempt AttemptID
+	Index   int
+	Text    string
+}
+
+// PublishRequest asks for the point of no return.
+type PublishRequest struct {
+	Attempt     AttemptID
+	Publication Publication
+}
+
+// MapOutputsQuery waits for entries past Cursor in the list of finished maps.
+type MapOutputsQuery struct {
+	Attempt AttemptID
+	Cursor  int
+}
+
+// UnfetchedReport names map outputs that a reducer has given up on.
+type UnfetchedReport struct {
+	Attempt AttemptID
+	Sources []AttemptID
+	Reason  string
+}

@@ -1,0 +1,87 @@
+package wire
+
+// The first stream of a control session carries a Registration, the master's
+// verdict on it (an *Error), and from then on Commands one way and Reports the
+// other. Later streams are calls by the worker's task processes.
+//
+// Attempts live no longer than the session that launched them. Both ends know
+// this, so a new session starts with nothing running and nothing to reconcile.
+
+// Registration opens a control session.
+type Registration struct {
+	Node    Node
+	Outputs []Outcome // of the finished maps that the worker still holds
+}
+
+// Command is an order to a worker. Exactly one field is set.
+type Command struct {
+	Launch  *Assignment `codec:",omitempty"`
+	Kill    *AttemptID  `codec:",omitempty"`
+	Release *Release    `codec:",omitempty"`
+}
+
+// Assignment is an attempt to run.
+type Assignment struct {
+	Attempt AttemptID
+	Job     Job
+	Split   Split // for a map
+}
+
+// Release frees the map outputs of a job's first Steps steps or, if the job
+// has Ended, all that the worker keeps for it.
+type Release struct {
+	Job   JobID
+	Steps int
+	Ended bool
+}
+
+// Report is news from a worker. Exactly one field is set.
+type Report struct {
+	Progress *Progress `codec:",omitempty"`
+	Outcome  *Outcome  `codec:",omitempty"`
+}
+
+// Progress says that an attempt is alive and how far it is.
+type Progress struct {
+	Attempt  AttemptID
+	Fraction float64
+	Fetched  bool // a reducer has all of its input
+}
+
+// Outcome ends an attempt. Every assignment gets exactly one, killed or not.
+type Outcome struct {
+	Attempt  AttemptID
+	Failure  *Failure
+	Counters Counters
+	Digest   Digest // of a map's output, or of the map outputs that a reducer read
+	Part     Part   // of a reducer, or of a map in a map-only step
+}
+
+// Blame says who must recover from a failure.
+type Blame string
+
+// The kinds of blame.
+const (
+	BlameJob       Blame = "job"        // its code; the task is tried again, a few times
+	BlameRequest   Blame = "request"    // its arguments or input; no retry can help
+	BlameMapOutput Blame = "map output" // the map runs again, and the reducer is blameless
+	BlameNobody    Blame = "nobody"     // the attempt was killed or lost
+)
+
+// Failure explains why an attempt or a job failed.
+type Failure struct {
+	Blame   Blame     `json:"blame"`
+	Message string    `json:"message"`          // one line
+	Detail  string    `json:"detail,omitempty"` // a stack or the end of a log
+	Reading string    `json:"-"`                // the place in the input, if it is known
+	Source  AttemptID `json:"-"`                // with BlameMapOutput, the map's attempt
+}
+
+// MapOutput tells reducers where a finished map's output is. A later entry for
+// the same map replaces an earlier one.
+type MapOutput struct {
+	Attempt AttemptID
+	Digest  Digest
+	Worker  WorkerID
+	Address Address
+}

@@ -1,0 +1,138 @@
+package wire
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+)
+
+// Dialer opens connections to the nodes of one cluster.
+type Dialer struct {
+	tls     *tls.Config
+	cluster ClusterID
+	version int
+}
+
+// NewDialer returns a dialer for the cluster. An empty ID accepts any cluster
+// that has the token.
+func NewDialer(token Token, cluster ClusterID) *Dialer {
+	return &Dialer{tls: token.tlsConfig(), cluster: cluster, version: ProtocolVersion}
+}
+
+// Conn is a connection whose handshake is done.
+type Conn struct {
+	net.Conn
+	Cluster ClusterID // the listener's
+	Address Address   // as the listener advertises it
+}
+
+// ReturnAddress is where the peer's cluster can reach this machine, with no
+// port yet: the interface that led to the peer or, if the peer is on this very
+// machine, whatever the peer advertises.
+func (c *Conn) ReturnAddress() Address {
+	if SameMachine(c) {
+		return c.Address.WithPort(0)
+	}
+	return Address(c.LocalAddr().String()).WithPort(0)
+}
+
+// candidateHeadStart spares the other candidates a call when the first works.
+const candidateHeadStart = 150 * time.Millisecond
+
+// Dial connects to a service of the node at address.
+func (d *Dialer) Dial(ctx context.Context, address Address, service Service) (*Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)
+	defer cancel()
+	candidates := address.Candidates()
+	if len(candidates) == 1 {
+		return d.dialOne(ctx, candidates[0], service)
+	}
+
+	won, lost := make(chan *Conn), make(chan error, len(candidates))
+	for i, candidate := range candidates {
+		go func() {
+			if err := Sleep(ctx, time.Duration(i)*candidateHeadStart); err != nil {
+				lost <- err
+				return
+			}
+			conn, err := d.dialOne(ctx, candidate, service)
+			if err != nil {
+				lost <- err
+				return
+			}
+			if conn.Address == address { // else a private address led to another machine
+				select {
+				case won <- conn:
+					return
+				case <-ctx.Done():
+				}
+			}
+			conn.Close()
+			lost <- fmt.Errorf("%s is another node", candidate)
+		}()
+	}
+	var reasons []string
+	for range candidates {
+		select {
+		case conn := <-won:
+			return conn, nil
+		case err := <-lost:
+			reasons = append(reasons, err.Error())
+		}
+	}
+	return nil, Errorf(ErrUnavailable, "no address of the node works: %q", reasons)
+}
+
+func (d *Dialer) dialOne(ctx context.Context, hostPort string, service Service) (*Conn, error) {
+	socket, err := new(net.Dialer).DialContext(ctx, "tcp", hostPort)
+	if err != nil {
+		return nil, Errorf(ErrUnavailable, "cannot reach %s: %v", hostPort, innermost(err))
+	}
+	secure := tls.Client(socket, d.tls)
+	keep := context.AfterFunc(ctx, func() { socket.Close() })
+	var answer welcome
+	if err = Send(secure, hello{d.version, d.cluster, service}); err == nil {
+		answer, err = receiveUpTo[welcome](secure, maxHandshakeBytes)
+	}
+	if !keep() {
+		err = ctx.Err()
+	}
+	if err == nil && answer.Refusal == nil {
+		return &Conn{secure, answer.Cluster, answer.Address}, nil
+	}
+	socket.Close()
+
+	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
+	switch {
+	case answer.Refusal != nil:
+		return nil, fmt.Errorf("%s refused: %w", hostPort, answer.Refusal)
+	case errors.Is(err, ErrWrongToken):
+		return nil, Errorf(ErrWrongToken, "wrong token: the cluster at %s has another one", hostPort)
+	case notTLS || errors.Is(err, ErrStranger):
+		return nil, Errorf(ErrStranger, "%s is not an mrw node: another program listens there", hostPort)
+	}
+	return nil, Errorf(ErrUnavailable, "%s did not answer as an mrw node: %v", hostPort, innermost(err))
+}
+
+// innermost drops the layers in which package net repeats the address.
+func innermost(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
+}
+
+// Sleep waits for the duration, or until ctx ends.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	timer := time.NewTimer(duration)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

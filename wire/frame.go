@@ -1,0 +1,78 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/hashicorp/go-msgpack/v2/codec"
+)
+
+// frame = size:u32 message
+//
+// The size is big-endian. The message is MessagePack with fields by name, which
+// unlike JSON carries keys and file names that are not UTF-8.
+const frameHeaderSize = 4
+
+var msgpack = func() *codec.MsgpackHandle {
+	handle := &codec.MsgpackHandle{WriteExt: true}
+	handle.Canonical = true
+	handle.TypeInfos = codec.NewTypeInfos([]string{"codec"}) // json tags are for the command line
+	return handle
+}()
+
+// Marshal encodes a message without a frame.
+func Marshal[M any](message M) []byte {
+	var data []byte
+	codec.NewEncoderBytes(&data, msgpack).MustEncode(&message)
+	return data
+}
+
+// Unmarshal is the inverse of [Marshal].
+func Unmarshal[M any](data []byte) (M, error) {
+	var message M
+	if err := codec.NewDecoderBytes(data, msgpack).Decode(&message); err != nil {
+		return message, Errorf(ErrCorrupt, "undecodable message: %v", err)
+	}
+	return message, nil
+}
+
+// Send writes one frame, in one call to w.
+func Send[M any](w io.Writer, message M) error {
+	body := Marshal(message)
+	if len(body) > MaxMessageBytes {
+		return messageTooLarge(int64(len(body)), MaxMessageBytes)
+	}
+	frame := binary.BigEndian.AppendUint32(make([]byte, 0, frameHeaderSize+len(body)), uint32(len(body)))
+	_, err := w.Write(append(frame, body...))
+	return err
+}
+
+// Receive reads one frame and not a byte more. It returns [io.EOF] only if r
+// ends before the frame starts.
+func Receive[M any](r io.Reader) (M, error) {
+	return receiveUpTo[M](r, MaxMessageBytes)
+}
+
+func receiveUpTo[M any](r io.Reader, limit int64) (message M, err error) {
+	var header [frameHeaderSize]byte
+	if _, err := io.ReadFull(r, header[:]); err != nil {
+		return message, err
+	}
+	size := int64(binary.BigEndian.Uint32(header[:]))
+	if size > limit {
+		return message, messageTooLarge(size, limit)
+	}
+	var body bytes.Buffer // grows with what arrives, not with what is claimed
+	if _, err := io.CopyN(&body, r, size); errors.Is(err, io.EOF) {
+		return message, io.ErrUnexpectedEOF
+	} else if err != nil {
+		return message, err
+	}
+	return Unmarshal[M](body.Bytes())
+}
+
+func messageTooLarge(size, limit int64) error {
+	return Errorf(ErrInvalid, "a message of %d bytes passes the limit of %d", size, limit)
+}

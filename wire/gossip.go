@@ -1,0 +1,109 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/memberlist"
+)
+
+// Node is what gossip tells about a member of the cluster.
+type Node struct {
+	Boot    BootID
+	Worker  WorkerID // empty for a master
+	Name    string
+	Rack    Rack
+	Slots   int
+	Memory  int64
+	Address Address
+}
+
+// IsMaster reports whether the node is a master.
+func (n Node) IsMaster() bool { return n.Worker == "" }
+
+// Gossip knows who is in the cluster. Its news is a hint: only a control
+// session says whether a worker is usable.
+type Gossip struct {
+	list    *memberlist.Memberlist
+	members *members
+}
+
+// StartGossip announces self on the port, which must not be serving yet.
+func StartGossip(port *Port, self Node) (*Gossip, error) {
+	known := &members{self: Marshal(self), nodes: map[BootID]Node{}}
+	if len(known.self) > memberlist.MetaMaxSize {
+		return nil, Errorf(ErrInvalid, "the name, rack and address take %d bytes, and gossip carries at most %d",
+			len(known.self), memberlist.MetaMaxSize)
+	}
+	config := memberlist.DefaultLANConfig()
+	config.Name = string(self.Boot) // a restarted node is a new member, wherever it listens
+	config.SecretKey = port.config.Token.derive("gossip " + string(port.config.Cluster))
+	config.Transport = newGossipTransport(port, known)
+	config.Delegate, config.Events = known, known
+	config.EnableCompression = false           // metadata is small, and LZW's tables are not
+	config.PushPullInterval = 10 * time.Second // all the news there is where UDP is blocked
+	config.Logger = slog.NewLogLogger(port.config.Log.Handler(), slog.LevelDebug)
+	list, err := memberlist.Create(config)
+	if err != nil {
+		return nil, fmt.Errorf("cannot advertise %s: %w", port.Address, err)
+	}
+	return &Gossip{list, known}, nil
+}
+
+// Meet swaps member lists with the node at the far end of conn. It needs no UDP.
+func (g *Gossip) Meet(conn *Conn) error {
+	_, err := g.list.Join([]string{conn.RemoteAddr().String()})
+	return err
+}
+
+// Members lists the nodes believed alive, this one included, by name.
+func (g *Gossip) Members() []Node {
+	g.members.mu.Lock()
+	defer g.members.mu.Unlock()
+	return slices.SortedFunc(maps.Values(g.members.nodes), func(a, b Node) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Boot, b.Boot))
+	})
+}
+
+// Stop ends gossip without a farewell, so leaving takes the same path as a crash.
+func (g *Gossip) Stop() { _ = g.list.Shutdown() }
+
+// members copies memberlist's view, which cannot be read safely from outside.
+type members struct {
+	self  []byte
+	mu    sync.Mutex
+	nodes map[BootID]Node
+}
+
+func (m *members) address(boot BootID) Address {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.nodes[boot].Address
+}
+
+func (m *members) NotifyJoin(member *memberlist.Node) { m.NotifyUpdate(member) }
+
+func (m *members) NotifyUpdate(member *memberlist.Node) {
+	if node, err := Unmarshal[Node](member.Meta); err == nil {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.nodes[node.Boot] = node
+	}
+}
+
+func (m *members) NotifyLeave(member *memberlist.Node) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.nodes, BootID(member.Name))
+}
+
+func (m *members) NodeMeta(int) []byte           { return m.self }
+func (*members) NotifyMsg([]byte)                {}
+func (*members) GetBroadcasts(int, int) [][]byte { return nil }
+func (*members) LocalState(bool) []byte          { return nil }
+func (*members) MergeRemoteState([]byte, bool)   {}

@@ -1,0 +1,144 @@
+package wire
+
+import (
+	"fmt"
+	"time"
+)
+
+// Job is everything that a client submits.
+type Job struct {
+	ID      JobID
+	Name    string
+	Args    []string // as typed, but with each path as a Path
+	Output  Path     // reserved while the job runs; empty if it has none
+	Scratch Path     // for attempts' files and data between steps; removed at the end
+	Options Options
+}
+
+// Options are the settings that every job takes. Zero means the default, and
+// for a timeout, none.
+type Options struct {
+	Reducers    int
+	SplitSize   int64
+	Overwrite   bool
+	Timeout     time.Duration
+	TaskTimeout time.Duration
+	Compression Compression
+	FanIn       int
+}
+
+// Compression says when map output is compressed on its way to a reducer.
+type Compression string
+
+// The choices of compression.
+const (
+	CompressAuto Compression = "auto"
+	CompressOn   Compression = "on"
+	CompressOff  Compression = "off"
+)
+
+// Digest is a 64-bit fingerprint of some content.
+type Digest uint64
+
+// Mix ties a digest to a position. The digests of a step's maps, each mixed with
+// its map's index, add up in any order to one that identifies all their output.
+func (d Digest) Mix(position int) Digest {
+	x := uint64(d) + uint64(position+1)*0x9e3779b97f4a7c15
+	x = (x ^ x>>32) * 0xd6e8feb86659fd93
+	return Digest(x ^ x>>32)
+}
+
+// Plan is the shape of one step, fixed once by the job's driver.
+type Plan struct {
+	Fingerprint Digest // of the step's description, to catch a driver that changes its mind
+	Maps        int
+	Reducers    int      // zero for a map-only step
+	Cuts        [][]byte // for a total order, the first key of each partition after the first
+}
+
+// Split is the input of one map: a piece of a large file, or some small files.
+type Split struct {
+	Pieces []Piece
+}
+
+// Piece is a range of a file's bytes or, where a step makes up its input, of row numbers.
+type Piece struct {
+	File           Path
+	Offset, Length int64
+	FileSize       int64 // with Modified, the state of the file when it was planned
+	Modified       int64
+}
+
+// Length is the sum of the pieces' lengths.
+func (s Split) Length() (length int64) {
+	for _, piece := range s.Pieces {
+		length += piece.Length
+	}
+	return length
+}
+
+func (s Split) String() string {
+	switch first := s.Pieces[0]; {
+	case first.File == "":
+		return fmt.Sprintf("rows %d to %d", first.Offset, first.Offset+first.Length-1)
+	case len(s.Pieces) > 1:
+		return fmt.Sprintf("%s and %d more files", first.File, len(s.Pieces)-1)
+	default:
+		return first.File.String()
+	}
+}
+
+// StepResult is what a finished step leaves.
+type StepResult struct {
+	Parts    []Part // by task index
+	Counters Counters
+}
+
+// Part is a file of output, still at the private path of the attempt that won.
+type Part struct {
+	Path Path
+	Size int64
+}
+
+// Publication is the driver's intent to put the job's output in place. Once it
+// is logged, the job can no longer be killed.
+type Publication struct {
+	Step    int  // whose parts are the output
+	Replace bool // an earlier job's output is in the way
+}
+
+// Counters are totals by name. A job's own are named "group.name".
+type Counters map[string]int64
+
+// The engine's counters.
+const (
+	MapInputRecords     = "map_input_records"
+	MapInputBytes       = "map_input_bytes"
+	MapOutputRecords    = "map_output_records"
+	ReduceInputGroups   = "reduce_input_groups"
+	ReduceOutputRecords = "reduce_output_records"
+	OutputBytes         = "output_bytes"
+	ShuffleBytes        = "shuffle_bytes"
+	ShuffleNetworkBytes = "shuffle_network_bytes"
+	SpilledRecords      = "spilled_records"
+	FailedAttempts      = "failed_attempts"
+	LostAttempts        = "lost_attempts"
+	RerunMaps           = "rerun_maps"
+	Rollbacks           = "rollbacks"
+)
+
+// EngineCounters returns the counters that every job has, at zero.
+func EngineCounters() Counters {
+	return Counters{
+		MapInputRecords: 0, MapInputBytes: 0, MapOutputRecords: 0, ReduceInputGroups: 0, ReduceOutputRecords: 0,
+		OutputBytes: 0, ShuffleBytes: 0, ShuffleNetworkBytes: 0, SpilledRecords: 0,
+		FailedAttempts: 0, LostAttempts: 0, RerunMaps: 0, Rollbacks: 0,
+	}
+}
+
+// Add adds other's totals to c.
+func (c Counters) Add(other Counters) {
+	for name, n := range other {
+		c[name] += n
+	}
+}

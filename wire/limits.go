@@ -1,0 +1,12 @@
+package wire
+
+// The limits that the whole cluster shares. Each is far above ordinary use and
+// exists so that a mistake meets a refusal before it meets the master's memory.
+const (
+	MaxMaps         = 1_000_000 // in one step
+	MaxReducers     = 50_000    // in one step
+	MaxCounters     = 1_000     // of a job's own
+	MaxPrintedBytes = 1 << 20   // by a job's driver
+	MaxRecordBytes  = 64 << 20  // less on a worker with little memory
+	MaxMessageBytes = 256 << 20 // holds a plan of MaxMaps splits
+)

@@ -1,0 +1,51 @@
+package wire
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"sync"
+)
+
+// Outbox sends messages in order without ever blocking whoever posts them. It
+// needs no bound: a peer that stops reading loses its session within seconds.
+type Outbox[M any] struct {
+	mu     sync.Mutex
+	queue  []M
+	posted chan None
+}
+
+// NewOutbox returns an empty outbox.
+func NewOutbox[M any]() *Outbox[M] { return &Outbox[M]{posted: make(chan None, 1)} }
+
+// Post queues a message.
+func (o *Outbox[M]) Post(message M) {
+	o.mu.Lock()
+	o.queue = append(o.queue, message)
+	o.mu.Unlock()
+	select {
+	case o.posted <- None{}:
+	default:
+	}
+}
+
+// Deliver writes the messages to w until that fails or ctx ends.
+func (o *Outbox[M]) Deliver(ctx context.Context, w io.Writer) {
+	buffered := bufio.NewWriter(w)
+	for buffered.Flush() == nil {
+		select {
+		case <-o.posted:
+		case <-ctx.Done():
+			return
+		}
+		o.mu.Lock()
+		messages := o.queue
+		o.queue = nil
+		o.mu.Unlock()
+		for _, message := range messages {
+			if Send(buffered, message) != nil {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"net"
+	"os"
+	"sync"
+	"time"
+)
+
+// stallTimeout ends a bulk connection on which nothing moves. It is long enough
+// for a busy disk to sync a block.
+const stallTimeout = 30 * time.Second
+
+// Impatient wraps a bulk connection so that no read or write waits for ever.
+func Impatient(conn net.Conn) net.Conn { return impatientConn{conn} }
+
+type impatientConn struct{ net.Conn }
+
+func (c impatientConn) Read(p []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(stallTimeout)) // if closed, Read says so
+	return c.Conn.Read(p)
+}
+
+func (c impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(stallTimeout))
+	return c.Conn.Write(p)
+}
+
+// Peers keeps bulk connections to other workers open between requests.
+type Peers struct {
+	dialer *Dialer
+	mu     sync.Mutex
+	idle   []*Link // oldest first
+}
+
+// maxIdleLinks bounds the descriptors and TLS buffers that a process keeps.
+const maxIdleLinks = 32
+
+// NewPeers returns an empty pool.
+func NewPeers(dialer *Dialer) *Peers { return &Peers{dialer: dialer} }
+
+// Link is a bulk connection, lent for one request.
+type Link struct {
+	net.Conn
+	peers   *Peers
+	address Address
+	service Service
+	unwatch func() bool
+}
+
+// Ask sends a request to a peer and reads the first message of its answer. The
+// caller goes on with the link, then calls Release or Close. The link breaks
+// if ctx ends first.
+func Ask[Answer, Request any](ctx context.Context, p *Peers, address Address, service Service, request Request) (*Link, Answer, error) {
+	for {
+		var answer Answer
+		link := p.takeIdle(address, service)
+		reused := link != nil
+		if !reused {
+			conn, err := p.dialer.Dial(ctx, address, service)
+			if err != nil {
+				return nil, answer, err
+			}
+			link = &Link{Conn: Impatient(conn), peers: p, address: address, service: service}
+		}
+		link.unwatch = context.AfterFunc(ctx, func() { link.Conn.Close() })
+		err := Send(link, request)
+		if err == nil {
+			answer, err = Receive[Answer](link)
+		}
+		if err == nil {
+			return link, answer, nil
+		}
+		link.Close()
+		if hungUpWhileIdle := reused && !errors.Is(err, os.ErrDeadlineExceeded); !hungUpWhileIdle {
+			return nil, answer, Errorf(ErrUnavailable, "%s did not answer: %v", address, innermost(err))
+		}
+	}
+}
+
+func (p *Peers) takeIdle(address Address, service Service) *Link {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i := len(p.idle) - 1; i >= 0; i-- {
+		if link := p.idle[i]; link.address == address && link.service == service {
+			p.idle = append(p.idle[:i], p.idle[i+1:]...)
+			return link
+		}
+	}
+	return nil
+}
+
+// Release returns a link whose answer has been read to its end.
+func (l *Link) Release() {
+	if !l.unwatch() {
+		return
+	}
+	p := l.peers
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.idle = append(p.idle, l); len(p.idle) > maxIdleLinks {
+		p.idle[0].Close()
+		p.idle = p.idle[1:]
+	}
+}
+
+// Close discards the link.
+func (l *Link) Close() error {
+	l.unwatch()
+	return l.Conn.Close()
+}
+
+// Close discards the idle links.
+func (p *Peers) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, link := range p.idle {
+		link.Close()
+	}
+	p.idle = nil
+}

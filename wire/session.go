@@ -1,0 +1,45 @@
+package wire
+
+import (
+	"io"
+	"time"
+
+	"github.com/hashicorp/yamux"
+)
+
+// A crashed peer closes its socket and is noticed at once. A silent one is
+// noticed within the sum of these two.
+const (
+	pingInterval = 1 * time.Second
+	pingTimeout  = 8 * time.Second
+)
+
+// DialerSession multiplexes calls on a connection that this end opened.
+func DialerSession(conn io.ReadWriteCloser) *yamux.Session {
+	return must(yamux.Client(conn, sessionConfig(true)))
+}
+
+// ListenerSession is the other end of [DialerSession].
+func ListenerSession(conn io.ReadWriteCloser) *yamux.Session {
+	return must(yamux.Server(conn, sessionConfig(true)))
+}
+
+// ParentSession multiplexes calls between a worker and a task process. It has
+// no pings, because a process that stalls is its task's timeout to judge.
+func ParentSession(conn io.ReadWriteCloser) *yamux.Session {
+	return must(yamux.Client(conn, sessionConfig(false)))
+}
+
+// ChildSession is the other end of [ParentSession].
+func ChildSession(conn io.ReadWriteCloser) *yamux.Session {
+	return must(yamux.Server(conn, sessionConfig(false)))
+}
+
+func sessionConfig(pings bool) *yamux.Config {
+	config := yamux.DefaultConfig()
+	config.LogOutput = io.Discard
+	config.EnableKeepAlive = pings
+	config.KeepAliveInterval = pingInterval
+	config.ConnectionWriteTimeout = pingTimeout
+	return config
+}

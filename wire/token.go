@@ -1,0 +1,78 @@
+package wire
+
+import (
+	"crypto/ed25519"
+	"crypto/hkdf"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"fmt"
+	"math/big"
+	"regexp"
+	"strings"
+)
+
+// Token is the cluster's one secret. It prints as a placeholder.
+type Token string
+
+// Anyone who can connect can test guesses against the derived public key, so
+// only tokens of the generated form, 130 random bits, are accepted.
+var tokenForm = regexp.MustCompile(`^mrw-[A-Z2-7]{26,}$`)
+
+// NewToken returns a random token.
+func NewToken() Token { return Token("mrw-" + rand.Text()) }
+
+// ParseToken reads a token as it was pasted or saved.
+func ParseToken(text string) (Token, error) {
+	text = strings.Trim(text, "\ufeff \t\r\n")
+	if !tokenForm.MatchString(text) {
+		return "", Errorf(ErrWrongToken, `not a token: the master's token is "mrw-" and 26 capital letters and digits`)
+	}
+	return Token(text), nil
+}
+
+func (Token) String() string { return "(secret)" }
+
+func (t Token) derive(purpose string) []byte {
+	return must(hkdf.Key(sha256.New, []byte(t), nil, "mrw "+purpose, 32))
+}
+
+// certificateName tells a node of another cluster from some other TLS server.
+const certificateName = "mrw"
+
+// tlsConfig serves both ends of a connection. Every holder of the token derives
+// the same key pair, and a peer is trusted if it signs the handshake with it.
+// Names, dates and authorities play no part.
+func (t Token) tlsConfig() *tls.Config {
+	key := ed25519.NewKeyFromSeed(t.derive("tls"))
+	public := ed25519.PublicKey(key[ed25519.SeedSize:])
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: certificateName}}
+	certificate := must(x509.CreateCertificate(rand.Reader, template, template, public, key))
+	return &tls.Config{
+		MinVersion:                  tls.VersionTLS13,
+		Certificates:                []tls.Certificate{{Certificate: [][]byte{certificate}, PrivateKey: key}},
+		ClientAuth:                  tls.RequireAnyClientCert,
+		InsecureSkipVerify:          true, // VerifyConnection replaces it
+		SessionTicketsDisabled:      true,
+		DynamicRecordSizingDisabled: true,
+		VerifyConnection: func(state tls.ConnectionState) error {
+			switch peer := state.PeerCertificates[0]; {
+			case public.Equal(peer.PublicKey):
+				return nil
+			case peer.Subject.CommonName == certificateName:
+				return ErrWrongToken
+			}
+			return ErrStranger
+		},
+	}
+}
+
+// must is for calls that fail only on arguments that are constants here.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(fmt.Sprintf("wire: %v", err))
+	}
+	return value
+}

@@ -1,0 +1,76 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"mrw/store"
+	"mrw/wire"
+)
+
+var errNoProgress = errors.New("no progress")
+
+// runAttempt returns when the attempt has ended and its slot is free.
+func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire.Outcome {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	progressed := func() {}
+	if timeout := assigned.Job.Options.TaskTimeout; timeout > 0 {
+		watchdog := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("%w within the --task-timeout of %v", errNoProgress, timeout)) })
+		defer watchdog.Stop()
+		progressed = func() { watchdog.Reset(timeout) }
+	}
+
+	var outcome wire.Outcome
+	var err error
+	if assigned.Attempt.Task.Kind == wire.Cleanup {
+		err = s.cleanUp(ctx, assigned.Job)
+	} else {
+		outcome, err = s.runInChild(ctx, assigned, progressed)
+	}
+	outcome.Attempt = assigned.Attempt
+	if err != nil {
+		outcome.Failure = &wire.Failure{Blame: wire.BlameJob, Message: err.Error()}
+		if crashed, ok := errors.AsType[*crash](err); ok {
+			outcome.Failure.Detail = crashed.log
+		}
+		if ctx.Err() != nil && !errors.Is(err, errNoProgress) {
+			outcome.Failure.Blame = wire.BlameNobody
+		}
+	}
+	if assigned.Attempt.Task.Kind == wire.Map {
+		s.worker.outputs.settle(outcome)
+	}
+	return outcome
+}
+
+// cleanUp needs no process, as it runs no job code.
+func (s *session) cleanUp(ctx context.Context, job wire.Job) error {
+	removed := make(chan error, 1)
+	go func() { removed <- store.Disk{}.RemoveAll(ctx, job.Scratch) }()
+	select {
+	case err := <-removed:
+		return err
+	case <-ctx.Done(): // a hung mount
+		return context.Cause(ctx)
+	}
+}
+
+func (s *session) runInChild(ctx context.Context, assigned wire.Assignment, progressed func()) (wire.Outcome, error) {
+	c, err := s.pool.acquire(assigned.Attempt)
+	if err != nil {
+		return wire.Outcome{}, fmt.Errorf("cannot start a task process: %w", err)
+	}
+	var last wire.Progress
+	outcome, err := c.run(ctx, assigned, func(progress wire.Progress) {
+		if progressed(); progress != last {
+			last = progress
+			s.outbox.Post(wire.Report{Progress: &progress})
+		}
+	})
+	// After a failure, job code may have left anything behind.
+	s.pool.giveBack(c, err == nil && outcome.Failure == nil)
+	return outcome, err
+}

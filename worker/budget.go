@@ -1,0 +1,50 @@
+package worker
+
+import (
+	"cmp"
+	"runtime"
+
+	"github.com/dustin/go-humanize"
+
+	"mrw/shuffle"
+	"mrw/wire"
+)
+
+// Budget is what a worker may use of its machine. The slots share the memory evenly.
+type Budget struct {
+	Slots  int
+	Memory int64
+}
+
+const (
+	// Below this much memory for each, fewer slots do more work.
+	comfortableShare = 64 << 20
+	minShare         = 2 * shuffle.MinMemory
+	// What a process takes before it does anything, mostly its code.
+	processOverhead = 16 << 20
+	// A lower limit on the heap would only keep the collector busy.
+	minHeap = 12 << 20
+)
+
+// Complete fills in what is zero, for one of several workers on this machine.
+// Together they get all of its cores and half of its memory, which leaves the
+// rest to the page cache that the shuffle runs through.
+func (b Budget) Complete(workers int) (Budget, error) {
+	b.Memory = cmp.Or(b.Memory, machineMemory()/2/int64(workers))
+	cores := (runtime.GOMAXPROCS(0) + workers - 1) / workers
+	b.Slots = cmp.Or(b.Slots, int(max(min(int64(cores), b.Memory/comfortableShare), 1)))
+	if b.share() < minShare {
+		return b, wire.Errorf(wire.ErrInvalid, "--memory %s is too little: each slot needs at least %s, and there are %d",
+			humanize.IBytes(uint64(b.Memory)), humanize.IBytes(minShare), b.Slots)
+	}
+	return b, nil
+}
+
+func (b Budget) share() int64 { return b.Memory / int64(b.Slots) }
+
+// divide splits a slot's share between sorting and merging, and Go's heap: job
+// code, records in passing, and network buffers.
+func divide(share int64) (shuffleMemory int, heap int64) {
+	shuffleMemory = int(min(share/2, shuffle.MaxMemory))
+	return shuffleMemory, max(share-int64(shuffleMemory)-processOverhead, minHeap)
+}

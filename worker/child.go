@@ -1,0 +1,167 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/hashicorp/yamux"
+
+	"mrw/wire"
+)
+
+// child is the worker's handle on a task process.
+//
+// The two share a socket, with a yamux session on it. The first stream carries a
+// setup, and then Assignments one way and Reports the other. The streams that the
+// process opens are its calls, which the worker relays to the master.
+type child struct {
+	job     wire.JobID
+	inSlot  bool
+	process *exec.Cmd
+	mux     *yamux.Session
+	control net.Conn
+	log     tail
+	stop    func() // kills the process and all that it started, and waits
+}
+
+// setup is what a task process needs for its whole life.
+type setup struct {
+	Worker     wire.Node
+	Token      wire.Token
+	Cluster    wire.ClusterID
+	OutputsDir string
+	Share      int64 // of the worker's memory
+}
+
+func (s *session) spawn(attempt wire.AttemptID) (*child, error) {
+	w := s.worker
+	c := &child{job: attempt.Job, inSlot: attempt.Task.Kind.TakesSlot()}
+	socket, err := c.start()
+	if err != nil {
+		return nil, err
+	}
+	c.mux = wire.ParentSession(socket)
+	c.stop = sync.OnceFunc(func() {
+		_ = syscall.Kill(-c.process.Process.Pid, syscall.SIGKILL) // before Wait frees the ID
+		_ = c.process.Wait()
+		c.mux.Close()
+	})
+	go relayCalls(c.mux, s.mux)
+	if c.control, err = c.mux.Open(); err == nil {
+		err = wire.Send(c.control, setup{w.Node, w.config.Token, w.cluster, w.outputs.dir, w.config.Budget.share()})
+	}
+	if err != nil {
+		return nil, c.autopsy()
+	}
+	return c, nil
+}
+
+func (c *child) start() (net.Conn, error) {
+	executable, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs, err := socketPair()
+	if err != nil {
+		return nil, err
+	}
+	defer ours.Close()
+	defer theirs.Close()
+	c.process = exec.Command(executable, taskProcessArg, string(c.job))
+	c.process.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MRW_TOKEN=") })
+	c.process.ExtraFiles = []*os.File{theirs}
+	c.process.Stdout, c.process.Stderr = &c.log, &c.log
+	c.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	c.process.WaitDelay = time.Second // for a grandchild that left the group and holds the log open
+	socket, err := net.FileConn(ours)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.process.Start(); err != nil {
+		socket.Close()
+		return nil, err
+	}
+	return socket, nil
+}
+
+// socketPair takes the fork lock because macOS cannot make a socket close-on-exec
+// from the start, and a sibling that inherited one would keep its lifeline alive.
+func socketPair() (a, b *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	syscall.CloseOnExec(fds[0])
+	syscall.CloseOnExec(fds[1])
+	return os.NewFile(uintptr(fds[0]), "worker"), os.NewFile(uintptr(fds[1]), "task"), nil
+}
+
+func relayCalls(from, to *yamux.Session) {
+	pipe := func(dst, src net.Conn) {
+		_, _ = io.CopyBuffer(dst, src, make([]byte, 4<<10)) // either end sees a break as a short frame
+		dst.Close()
+	}
+	for {
+		call, err := from.Accept()
+		if err != nil {
+			return
+		}
+		if master, err := to.Open(); err != nil {
+			call.Close()
+		} else {
+			go pipe(master, call)
+			go pipe(call, master)
+		}
+	}
+}
+
+// run has the process run an attempt. After an error the process is gone.
+func (c *child) run(ctx context.Context, assigned wire.Assignment, progressed func(wire.Progress)) (wire.Outcome, error) {
+	spared := context.AfterFunc(ctx, c.stop)
+	var report wire.Report
+	err := wire.Send(c.control, assigned)
+	for err == nil && report.Outcome == nil {
+		if report, err = wire.Receive[wire.Report](c.control); report.Progress != nil {
+			progressed(*report.Progress)
+		}
+	}
+	switch {
+	case !spared():
+		c.stop()
+		return wire.Outcome{}, context.Cause(ctx)
+	case err != nil:
+		return wire.Outcome{}, c.autopsy()
+	}
+	return *report.Outcome, nil
+}
+
+// crash is the end of a task process that nobody asked for.
+type crash struct {
+	state *os.ProcessState
+	log   string
+}
+
+func (c *crash) Error() string {
+	for line := range strings.Lines(c.log) {
+		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
+			return strings.TrimSpace(line)
+		}
+	}
+	return fmt.Sprintf("the task process ended unasked (%v)", c.state)
+}
+
+func (c *child) autopsy() error {
+	c.stop()
+	return &crash{c.process.ProcessState, c.log.String()}
+}

@@ -1,0 +1,64 @@
+package worker
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"mrw/wire"
+)
+
+// mapOutputs is the files that finished maps have left on this worker. They
+// outlive a session but not the process.
+type mapOutputs struct {
+	dir  string
+	mu   sync.Mutex
+	held map[wire.AttemptID]wire.Outcome
+}
+
+func newMapOutputs(dir string) (*mapOutputs, error) {
+	if err := os.RemoveAll(dir); err != nil {
+		return nil, err
+	}
+	return &mapOutputs{dir: dir, held: map[wire.AttemptID]wire.Outcome{}}, os.Mkdir(dir, 0o700)
+}
+
+func (o *mapOutputs) path(attempt wire.AttemptID) string {
+	return filepath.Join(o.dir, string(attempt.Job)+"-"+attempt.Name())
+}
+
+// settle keeps the output of a map that succeeded, and removes what any other left.
+func (o *mapOutputs) settle(outcome wire.Outcome) {
+	if outcome.Failure != nil {
+		os.Remove(o.path(outcome.Attempt))
+	} else if mapOnly := outcome.Part.Path != ""; !mapOnly {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.held[outcome.Attempt] = outcome
+	}
+}
+
+func (o *mapOutputs) list() []wire.Outcome {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Collect(maps.Values(o.held))
+}
+
+func (o *mapOutputs) release(release wire.Release) {
+	var freed []wire.AttemptID
+	o.mu.Lock()
+	for attempt := range o.held {
+		if attempt.Job == release.Job && (release.Ended || attempt.Task.Step < release.Steps) {
+			freed = append(freed, attempt)
+			delete(o.held, attempt)
+		}
+	}
+	o.mu.Unlock()
+	for _, attempt := range freed {
+		os.Remove(o.path(attempt))
+	}
+}
+
+func (o *mapOutputs) close() { os.RemoveAll(o.dir) }

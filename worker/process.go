@@ -1,0 +1,124 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"runtime/debug"
+	"slices"
+	"syscall"
+	"time"
+
+	"mrw/jobs/engine"
+	"mrw/shuffle"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// taskProcessArg is the first argument with which a worker starts its own binary.
+const taskProcessArg = "task-process"
+
+// ServeIfTaskProcess must be the first thing that a worker's binary does. In a
+// task process it runs attempts of the jobs, and never returns.
+func ServeIfTaskProcess(jobs []*engine.Job) {
+	if len(os.Args) < 2 || os.Args[1] != taskProcessArg {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "task process:", serveTasks(jobs))
+	os.Exit(1)
+}
+
+func serveTasks(jobs []*engine.Job) error {
+	inherited := os.NewFile(3, "worker")
+	socket, err := net.FileConn(inherited)
+	if err != nil {
+		return fmt.Errorf("only a worker can start one: %w", err)
+	}
+	inherited.Close() // the copy is close-on-exec
+	mux := wire.ChildSession(socket)
+	// The socket is the lifeline: however the worker dies, this whole group follows.
+	dieWithWorker := func() {
+		<-mux.CloseChan()
+		_ = syscall.Kill(-os.Getpid(), syscall.SIGKILL)
+	}
+	go dieWithWorker()
+
+	control, err := mux.Accept()
+	if err != nil {
+		return err
+	}
+	given, err := wire.Receive[setup](control)
+	if err != nil {
+		return err
+	}
+	process, err := newProcess(given, mux)
+	if err != nil {
+		return err
+	}
+	for {
+		assigned, err := wire.Receive[wire.Assignment](control)
+		if err == nil {
+			err = runAndReport(process, assigned, bind(jobs, assigned.Job), control)
+		}
+		if err != nil {
+			mux.Close()
+			dieWithWorker()
+			return err
+		}
+	}
+}
+
+func newProcess(given setup, master wire.Caller) (*engine.Process, error) {
+	shuffleMemory, heap := divide(given.Share)
+	memory, err := shuffle.MapMemory(shuffleMemory)
+	debug.SetGCPercent(400) // records are garbage at once, and the limit below holds a large heap
+	debug.SetMemoryLimit(heap)
+	return &engine.Process{
+		Worker:        given.Worker,
+		Master:        master,
+		Store:         store.Disk{},
+		Peers:         wire.NewPeers(wire.NewDialer(given.Token, given.Cluster)),
+		Memory:        memory,
+		ScratchDir:    given.OutputsDir,
+		MapOutputPath: (&mapOutputs{dir: given.OutputsDir}).path,
+	}, err
+}
+
+func bind(jobs []*engine.Job, submitted wire.Job) engine.Program {
+	return func(d *engine.Driver) error {
+		i := slices.IndexFunc(jobs, func(job *engine.Job) bool { return job.Name == submitted.Name })
+		if i < 0 {
+			return wire.Errorf(wire.ErrInvalid, "the workers' binary has no job %q", submitted.Name)
+		}
+		program, err := jobs[i].Bind(submitted.Args)
+		if err != nil {
+			return err
+		}
+		return program(d)
+	}
+}
+
+const progressInterval = 100 * time.Millisecond
+
+func runAndReport(process *engine.Process, assigned wire.Assignment, program engine.Program, control net.Conn) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	var pulse engine.Pulse
+	finished := make(chan wire.Outcome, 1)
+	go func() { finished <- process.Run(ctx, assigned, &pulse, program) }()
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case outcome := <-finished:
+			return wire.Send(control, wire.Report{Outcome: &outcome})
+		case <-ticker.C:
+			if progress, alive := pulse.Take(assigned.Attempt); alive {
+				if err := wire.Send(control, wire.Report{Progress: &progress}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+
+	"github.com/hashicorp/yamux"
+
+	"mrw/wire"
+)
+
+// session is the worker's end of a control session. The attempts and task
+// processes of a session end with it.
+type session struct {
+	worker  *Worker
+	mux     *yamux.Session
+	control net.Conn
+	outbox  *wire.Outbox[wire.Report]
+	pool    *pool
+
+	mu    sync.Mutex
+	kills map[wire.AttemptID]context.CancelCauseFunc
+}
+
+func (w *Worker) openSession(ctx context.Context, conn *wire.Conn) (*session, error) {
+	s := &session{
+		worker: w, mux: wire.DialerSession(conn), outbox: wire.NewOutbox[wire.Report](),
+		kills: map[wire.AttemptID]context.CancelCauseFunc{},
+	}
+	s.pool = &pool{slots: w.Node.Slots, spawn: s.spawn}
+	defer context.AfterFunc(ctx, func() { s.mux.Close() })()
+	var refusal *wire.Error
+	var err error
+	if s.control, err = s.mux.Open(); err == nil {
+		err = wire.Send(s.control, wire.Registration{Node: w.Node, Outputs: w.outputs.list()})
+	}
+	if err == nil {
+		refusal, err = wire.Receive[*wire.Error](s.control)
+	}
+	if err = errors.Join(err, refusal.Err()); err != nil {
+		s.mux.Close()
+		return nil, fmt.Errorf("the master at %s: %w", conn.RemoteAddr(), err)
+	}
+	return s, nil
+}
+
+var errKilled = errors.New("the attempt was killed")
+
+// run obeys the master until the session ends, and returns when all its processes have.
+func (s *session) run(ctx context.Context) {
+	defer s.pool.retire(func(*child) bool { return true })
+	var tasks sync.WaitGroup
+	defer tasks.Wait()
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	context.AfterFunc(ctx, func() { s.mux.Close() })
+	tasks.Go(func() {
+		s.outbox.Deliver(ctx, s.control)
+		hangUp()
+	})
+
+	for {
+		switch command, err := wire.Receive[wire.Command](s.control); {
+		case err != nil:
+			return
+		case command.Launch != nil:
+			attemptCtx := s.track(ctx, command.Launch.Attempt)
+			tasks.Go(func() {
+				outcome := s.runAttempt(attemptCtx, *command.Launch)
+				s.kill(outcome.Attempt)
+				s.outbox.Post(wire.Report{Outcome: &outcome})
+			})
+		case command.Kill != nil:
+			s.kill(*command.Kill)
+		case command.Release != nil:
+			tasks.Go(func() { s.release(*command.Release) })
+		}
+	}
+}
+
+func (s *session) track(ctx context.Context, attempt wire.AttemptID) context.Context {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	ctx, s.kills[attempt] = context.WithCancelCause(ctx)
+	return ctx
+}
+
+func (s *session) kill(attempt wire.AttemptID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if kill := s.kills[attempt]; kill != nil {
+		kill(errKilled)
+		delete(s.kills, attempt)
+	}
+}
+
+func (s *session) release(release wire.Release) {
+	if release.Ended {
+		s.pool.retire(func(c *child) bool { return c.job == release.Job })
+	}
+	s.worker.outputs.release(release)
+}

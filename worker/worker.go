@@ -1,0 +1,116 @@
+// Package worker is the node that does. It runs the master's attempts in task
+// processes, and serves the map outputs that they leave.
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"syscall"
+
+	"mrw/shuffle"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// Config is how a worker is started.
+type Config struct {
+	Token     wire.Token
+	Seed      wire.Address // of any live member
+	Folder    *store.NodeFolder
+	Listen    wire.Address // if empty, the default port or else any
+	Advertise wire.Address
+	ID        wire.WorkerID
+	Name      string
+	Rack      wire.Rack
+	Budget    Budget
+	Log       *slog.Logger
+}
+
+// Worker is a running worker.
+type Worker struct {
+	Node wire.Node
+
+	config  Config
+	cluster wire.ClusterID
+	dialer  *wire.Dialer
+	gossip  *wire.Gossip
+	outputs *mapOutputs
+	masters []wire.Address // where a master has been found, the latest first
+	stop    context.CancelFunc
+	running sync.WaitGroup
+}
+
+// Start returns once the master has accepted the worker. Until ctx ends it waits
+// for a cluster that cannot be reached, but not for one that refuses.
+func Start(ctx context.Context, config Config) (*Worker, error) {
+	w := &Worker{config: config}
+	seed, err := persist(ctx, config.Log, true, func() (*wire.Conn, error) {
+		return wire.NewDialer(config.Token, "").Dial(ctx, config.Seed, wire.ServiceProbe)
+	})
+	if err != nil {
+		return nil, err
+	}
+	seed.Close()
+	if w.outputs, err = newMapOutputs(config.Folder.Join("map-outputs")); err != nil {
+		return nil, err
+	}
+	port, err := w.listen(seed)
+	if err != nil {
+		return nil, err
+	}
+	w.cluster, w.dialer = seed.Cluster, port.Dialer
+	w.Node = wire.Node{
+		Boot: wire.NewID[wire.BootID](), Worker: config.ID, Name: config.Name, Rack: config.Rack,
+		Slots: config.Budget.Slots, Memory: config.Budget.Memory, Address: port.Address,
+	}
+	if w.gossip, err = wire.StartGossip(port, w.Node); err != nil {
+		port.Close()
+		return nil, err
+	}
+	port.Handle(wire.ServiceShuffle, shuffle.NewServer(w.outputs.path).Serve)
+
+	life, stop := context.WithCancel(context.WithoutCancel(ctx))
+	w.stop = stop
+	w.running.Go(func() { port.Serve(life) })
+	first, err := persist(ctx, config.Log, true, func() (*session, error) { return w.register(ctx) })
+	if err != nil {
+		w.Stop()
+		return nil, err
+	}
+	w.running.Go(func() { w.stayJoined(life, first) })
+	return w, nil
+}
+
+func (w *Worker) listen(seed *wire.Conn) (*wire.Port, error) {
+	config := wire.PortConfig{
+		Token: w.config.Token, Cluster: seed.Cluster, Log: w.config.Log,
+		Listen: w.config.Listen, Advertise: w.config.Advertise, Guess: seed.ReturnAddress(),
+	}
+	if config.Listen != "" {
+		return wire.Listen(config)
+	}
+	host := "" // every interface, unless the cluster is on this machine alone
+	if cmp.Or(config.Advertise, config.Guess).IsLoopback() {
+		host = cmp.Or(config.Advertise, config.Guess).Host()
+	}
+	config.Listen = wire.Address(net.JoinHostPort(host, fmt.Sprint(wire.DefaultWorkerPort)))
+	port, err := wire.Listen(config)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		config.Listen = config.Listen.WithPort(0)
+		return wire.Listen(config)
+	}
+	return port, err
+}
+
+// Stop ends the worker and its task processes, and removes its map outputs.
+func (w *Worker) Stop() {
+	w.gossip.Stop()
+	w.stop()
+	w.running.Wait()
+	w.outputs.close()
+}
