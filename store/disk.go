@@ -96,14 +96,14 @@ type diskWriter struct {
 	committed        bool
 }
 
-// writebackStep keeps the disk busy while a task computes, so that little is
+// writeBehindStep keeps the disk busy while a task computes, so that little is
 // left for the final sync.
-const writebackStep = 8 << 20
+const writeBehindStep = 8 << 20
 
 func (w *diskWriter) Write(p []byte) (int, error) {
 	n, err := w.file.Write(p)
-	if w.written += int64(n); w.written-w.flushed >= writebackStep {
-		startWriteback(w.file, w.flushed, w.written-w.flushed)
+	if w.written += int64(n); w.written-w.flushed >= writeBehindStep {
+		writeBehind(w.file, w.flushed, w.written-w.flushed)
 		w.flushed = w.written
 	}
 	return n, err

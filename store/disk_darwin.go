@@ -15,4 +15,4 @@ func renameExclusive(from, to string) error {
 	return err
 }
 
-func startWriteback(*os.File, int64, int64) {}
+func writeBehind(*os.File, int64, int64) {}

@@ -15,7 +15,14 @@ func renameExclusive(from, to string) error {
 	return err
 }
 
-// startWriteback is only a hint. Errors of the write surface in the sync.
-func startWriteback(file *os.File, offset, length int64) {
+// writeBehind sends the range to the disk, and drops from the cache what is well
+// before it and already there. A large output then cycles through a few warm
+// pages, and does not push out the map output that is still to be read. Both are
+// hints: errors of the write surface in the sync.
+func writeBehind(file *os.File, offset, length int64) {
 	_ = unix.SyncFileRange(int(file.Fd()), offset, length, unix.SYNC_FILE_RANGE_WRITE)
+	if offset > writeBehindStep {
+		from := max(offset-16*writeBehindStep, 0)
+		_ = unix.Fadvise(int(file.Fd()), from, offset-writeBehindStep-from, unix.FADV_DONTNEED)
+	}
 }
