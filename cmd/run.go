@@ -2,12 +2,14 @@ package cmd
 
 import (
 	"errors"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"mrw/bench/private"
 	"mrw/jobs/engine"
-	"mrw/store"
 	"mrw/wire"
 )
 
@@ -21,17 +23,24 @@ func runCommand(all []*engine.Job) *cli.Command {
 		}, budgetFlags(&config.Budget)...),
 	}
 	return jobCommand(command, all, func(c *cli.Context, r *request) error {
-		cluster, err := private.Start(c.Context, config)
+		// Nobody else would clean up, so a closed pipe or terminal must not be sudden death.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+		ctx := c.Context
+		if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+			var stop func()
+			ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
+			defer stop()
+		}
+		cluster, err := private.Start(ctx, config)
 		if errors.Is(err, wire.ErrInvalid) {
 			return usageError{err}
 		} else if err != nil {
 			return err
 		}
 		defer cluster.Stop()
-		r.Scratch = wire.SchemeFile.Path(cluster.Folder.Join("scratch"))
-		if r.Output != "" {
-			r.Scratch = store.ScratchBeside(r.Output, r.ID)
+		if r.Scratch, err = cluster.Scratch(r.ID, r.Output); err != nil {
+			return err
 		}
-		return submitAndWatch(c.Context, cluster.Client, r)
+		return submitAndWatch(ctx, cluster.Client, r)
 	})
 }

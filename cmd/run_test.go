@@ -175,6 +175,12 @@ func TestTaskProcessesDieWithTheirWorker(t *testing.T) {
 	u.check(stalled.Process.Signal(syscall.SIGKILL))
 	u.await(stalled, -1)
 	u.awaitGone(pids)
+
+	u.mentions(tree(u.dir)+tree(u.tmp), ".mrw-job-", "mrw-run-")
+	u.eventually("a later run has cleared up", func() bool {
+		u.mrw("run", "sort", "in", "sorted", "--overwrite")
+		return !strings.Contains(tree(u.dir)+tree(u.tmp), "mrw-")
+	})
 }
 
 func TestFailedJobShowsWhatWhereAndWho(t *testing.T) {

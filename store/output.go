@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"mrw/wire"
@@ -101,6 +103,15 @@ func (o Output) CheckSpares(ctx context.Context, inputs ...wire.Path) error {
 	return nil
 }
 
+const assembledMarker = "assembled"
+
+// BeganPublishing reports whether a scratch folder on disk may hold the only
+// copy of an earlier output.
+func BeganPublishing(scratch string) bool {
+	_, err := os.Stat(filepath.Join(scratch, assembledMarker))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // NamedPart is a finished file and its name in the output.
 type NamedPart struct {
 	wire.Part
@@ -110,7 +121,7 @@ type NamedPart struct {
 // Publish puts the parts in place. After a crash at any point it can be called
 // again with the same arguments, and it deletes nothing.
 func (o Output) Publish(ctx context.Context, parts []NamedPart, replace bool) error {
-	whole, assembled := o.Scratch.Join("whole"), o.Scratch.Join("assembled")
+	whole, assembled := o.Scratch.Join("whole"), o.Scratch.Join(assembledMarker)
 	if _, err := o.Store.Stat(ctx, assembled); errors.Is(err, fs.ErrNotExist) {
 		if err := o.assemble(ctx, whole, parts); err != nil {
 			return err

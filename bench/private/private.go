@@ -9,9 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"sync"
-	"time"
 
 	"mrw/master"
 	"mrw/store"
@@ -33,9 +31,9 @@ const DefaultWorkers = 2
 // Cluster is a private cluster whose master and workers share this process.
 type Cluster struct {
 	Client *wire.Client
-	Folder *store.NodeFolder // removed by Stop
 
-	stops []func()
+	folder *store.NodeFolder
+	stops  []func()
 }
 
 const loopback = "127.0.0.1:0"
@@ -50,7 +48,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 	}
 	c := new(Cluster)
 	// Unlike /tmp, /var/tmp is on disk everywhere, and what spills must leave memory.
-	if c.Folder, err = claimNewFolder(cmp.Or(config.Dir, os.Getenv("TMPDIR"), "/var/tmp")); err != nil {
+	if c.folder, err = claimNewFolder(cmp.Or(config.Dir, os.Getenv("TMPDIR"), "/var/tmp")); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -68,7 +66,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 	c.stops = append(c.stops, m.Stop, c.Client.Close)
 	for i := range config.Workers {
 		name := fmt.Sprint("worker-", i+1)
-		folder, err := store.ClaimFolder(c.Folder.Join(name))
+		folder, err := store.ClaimFolder(c.folder.Join(name))
 		if err != nil {
 			return nil, err
 		}
@@ -92,23 +90,6 @@ func (c *Cluster) Stop() {
 		stopping.Go(stop)
 	}
 	stopping.Wait()
-	os.RemoveAll(c.Folder.Path)
-	c.Folder.Release()
-}
-
-const folderPrefix = "mrw-run-"
-
-// claimNewFolder also removes the folders of clusters that were killed outright.
-func claimNewFolder(parent string) (*store.NodeFolder, error) {
-	locks, _ := filepath.Glob(filepath.Join(parent, folderPrefix+"*", "lock"))
-	for _, lock := range locks {
-		// A younger lock may be one that its maker has yet to take.
-		if info, err := os.Lstat(lock); err == nil && time.Since(info.ModTime()) > time.Second {
-			if abandoned, err := store.ClaimFolder(filepath.Dir(lock)); err == nil {
-				os.RemoveAll(abandoned.Path)
-				abandoned.Release()
-			}
-		}
-	}
-	return store.ClaimFolder(filepath.Join(parent, folderPrefix+wire.NewID[string]()))
+	os.RemoveAll(c.folder.Path)
+	c.folder.Release()
 }

@@ -1,0 +1,51 @@
+package private
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"mrw/store"
+	"mrw/wire"
+)
+
+const folderPrefix = "mrw-run-"
+
+// Scratch returns the scratch folder for a job with this output, which may be
+// empty. One outside the cluster's folder is noted in it, by a link.
+func (c *Cluster) Scratch(job wire.JobID, output wire.Path) (wire.Path, error) {
+	if output == "" {
+		return wire.SchemeFile.Path(c.folder.Join(string(job))), nil
+	}
+	scratch := store.ScratchBeside(output, job)
+	return scratch, os.Symlink(scratch.Name(), c.folder.Join(string(job)))
+}
+
+// claimNewFolder also clears up after this user's clusters that were killed outright.
+func claimNewFolder(parent string) (*store.NodeFolder, error) {
+	locks, _ := filepath.Glob(filepath.Join(parent, folderPrefix+"*", "lock"))
+	for _, lock := range locks {
+		info, err := os.Lstat(filepath.Dir(lock))
+		// A younger folder may be one that its maker has yet to lock.
+		if err == nil && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid() && time.Since(info.ModTime()) > time.Second {
+			removeIfAbandoned(filepath.Dir(lock))
+		}
+	}
+	return store.ClaimFolder(filepath.Join(parent, folderPrefix+wire.NewID[string]()))
+}
+
+func removeIfAbandoned(dir string) {
+	folder, err := store.ClaimFolder(dir)
+	if err != nil {
+		return
+	}
+	defer folder.Release()
+	links, _ := filepath.Glob(folder.Join("job-*"))
+	for _, link := range links {
+		if scratch, err := os.Readlink(link); err == nil && !store.BeganPublishing(scratch) {
+			os.RemoveAll(scratch)
+		}
+	}
+	os.RemoveAll(folder.Path)
+}
