@@ -67,7 +67,13 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 
 func findFlag(command *cli.Command, name string, path []string) (cli.Flag, error) {
 	var names []string
-	for _, flag := range command.Flags {
+	flags := command.Flags
+	if len(path) > 0 && len(flags) == 0 { // before the subcommand, which judges it later
+		for _, sub := range command.Subcommands {
+			flags = append(flags, sub.Flags...)
+		}
+	}
+	for _, flag := range flags {
 		if slices.Contains(flag.Names(), name) {
 			return flag, nil
 		}
@@ -113,14 +119,16 @@ func suggest(typed string, candidates []string, otherwise string) string {
 	return advice
 }
 
-// withOperands wraps the action of a command that takes exactly the operands
-// that its ArgsUsage names.
+// withOperands wraps the action of a command that takes the operands that its
+// ArgsUsage names: "[A]" is optional, and "A..." may be repeated.
 func withOperands(action cli.ActionFunc) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		if wanted := strings.Fields(c.Command.ArgsUsage); c.NArg() < len(wanted) {
-			return usagef("%s needs %s", c.Command.Name, wanted[c.NArg()])
-		} else if c.NArg() > len(wanted) {
-			return usagef("%s did not expect the argument %q", c.Command.Name, c.Args().Get(len(wanted)))
+		usage := c.Command.ArgsUsage
+		most := len(strings.Fields(usage))
+		if c.NArg() < most-strings.Count(usage, "[") {
+			return usagef("%s needs %s", c.Command.Name, usage)
+		} else if c.NArg() > most && !strings.Contains(usage, "...") {
+			return usagef("%s did not expect the argument %q", c.Command.Name, c.Args().Get(most))
 		}
 		return action(c)
 	}

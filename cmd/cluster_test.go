@@ -71,8 +71,7 @@ func TestJobWaitsForWorkersAndCanBeKilled(t *testing.T) {
 	u.mentions(u.mrw("status", id), "waiting for a worker to join")
 	u.mentions(u.fails(1, "submit", "sort", u.url("in"), u.url("out")), "is reserved", id)
 
-	_, err := c.AddWorker(u.Context(), c.Master)
-	u.check(err)
+	u.addWorker(c)
 	pids := u.awaitPIDs()
 	u.mrw("kill", id)
 	u.awaitGone(pids)
@@ -91,8 +90,7 @@ func TestJobOutlivesAWorker(t *testing.T) {
 	pids := u.awaitPIDs()
 	c.Workers[0].Kill()
 	u.awaitGone(pids)
-	_, err := c.AddWorker(u.Context(), c.Master)
-	u.check(err)
+	u.addWorker(c)
 	counters := decode[wire.JobStatus](u, u.await(job, 0).stdout.String()).Counters
 	if counters[wire.RerunMaps] != 2 || counters["test.lines"] != 3 || strings.Count(u.output("out"), "\n") != 3 {
 		t.Errorf("counters %v, output %q", counters, u.output("out"))

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -143,11 +144,13 @@ func (u *user) mrw(args ...string) string {
 	return u.await(u.start(args...), 0).stdout.String()
 }
 
+var progressLine = regexp.MustCompile(`^(job-\w+|upload|download|put|get): `)
+
 // fails runs a command that must fail, and returns its stderr without the lines of progress.
 func (u *user) fails(status int, args ...string) (complaint string) {
 	u.Helper()
 	for line := range strings.Lines(u.await(u.start(args...), status).stderr.String()) {
-		if !strings.HasPrefix(line, "job-") {
+		if !progressLine.MatchString(line) {
 			complaint += line
 		}
 	}
@@ -203,10 +206,19 @@ func (u *user) awaitGone(pids []int) {
 	}
 }
 
-// cluster starts a master and workers as processes, each joining through the one before.
+// cluster starts a master and workers as processes.
 func (u *user) cluster(workers int, workerOptions ...string) *private.Daemons {
 	u.Helper()
-	c, err := private.StartDaemons(u.Context(), u.TempDir())
+	c := u.clusterIn(u.TempDir())
+	for range workers {
+		u.addWorker(c, workerOptions...)
+	}
+	return c
+}
+
+func (u *user) clusterIn(dir string) *private.Daemons {
+	u.Helper()
+	c, err := private.StartDaemons(u.Context(), dir, "--repair-delay", "2s")
 	u.check(err)
 	u.Cleanup(func() {
 		c.Stop()
@@ -217,9 +229,20 @@ func (u *user) cluster(workers int, workerOptions ...string) *private.Daemons {
 		}
 	})
 	u.env = append(u.env, "MRW_MASTER="+string(c.Master.Address), "MRW_TOKEN="+string(c.Token))
-	for seed := c.Master; len(c.Workers) < workers; {
-		seed, err = c.AddWorker(u.Context(), seed, append([]string{"--slots", "1", "--memory", "64MiB"}, workerOptions...)...)
-		u.check(err)
-	}
 	return c
+}
+
+// addWorker joins through the newest node that is up.
+func (u *user) addWorker(c *private.Daemons, options ...string) {
+	u.Helper()
+	seed := c.Master
+	for _, w := range c.Workers {
+		select {
+		case <-w.Exited():
+		default:
+			seed = w
+		}
+	}
+	_, err := c.AddWorker(u.Context(), seed, append([]string{"--slots", "1", "--memory", "64MiB"}, options...)...)
+	u.check(err)
 }

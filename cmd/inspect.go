@@ -1,6 +1,8 @@
 package cmd
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -14,8 +16,13 @@ import (
 	"mrw/wire"
 )
 
-func printTable[T any](heading string, rows []T, cells func(T) []string) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+// printRows prints a table or JSON.
+func printRows[T any](asJSON bool, heading string, rows []T, cells func(T) []string) error {
+	if asJSON {
+		return printJSON(append([]T{}, rows...))
+	}
+	out := bufio.NewWriter(os.Stdout)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if heading != "" {
 		fmt.Fprintln(table, strings.ReplaceAll(heading, " ", "\t"))
 	}
@@ -26,7 +33,7 @@ func printTable[T any](heading string, rows []T, cells func(T) []string) error {
 		}
 		fmt.Fprintln(table, strings.Join(line, "\t"))
 	}
-	return table.Flush()
+	return errors.Join(table.Flush(), out.Flush())
 }
 
 // listing is a command that prints what a method returns, as a table or as JSON.
@@ -35,19 +42,16 @@ func listing[T any](name, usage string, method wire.Method[wire.None, []T], head
 	command := &cli.Command{Name: name, Usage: usage, Flags: []cli.Flag{jsonFlag(&asJSON)}}
 	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
 		rows, err := method.Call(c.Context, client, wire.None{})
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case asJSON:
-			return printJSON(append([]T{}, rows...))
 		}
-		return printTable(heading, rows, cells)
+		return printRows(asJSON, heading, rows, cells)
 	})
 }
 
 func listCommand(all []*engine.Job) *cli.Command {
 	return &cli.Command{Name: "list", Usage: "list the jobs in this binary", Action: withOperands(func(*cli.Context) error {
-		return printTable("", all, func(job *engine.Job) []string { return []string{job.Name + " " + job.Usage(), job.Summary} })
+		return printRows(false, "", all, func(job *engine.Job) []string { return []string{job.Name + " " + job.Usage(), job.Summary} })
 	})}
 }
 
@@ -92,13 +96,24 @@ func statusCommand() *cli.Command {
 
 func waitCommand() *cli.Command {
 	var asJSON bool
-	command := &cli.Command{Name: "wait", Usage: "follow a job until it ends", ArgsUsage: "ID", Flags: []cli.Flag{jsonFlag(&asJSON)}}
+	var output wire.Path
+	command := &cli.Command{Name: "wait", Usage: "follow a job until it ends, and fetch output that was meant for its submitter", ArgsUsage: "ID", Flags: []cli.Flag{
+		jsonFlag(&asJSON),
+		option(&output, "output", "fetch such output to `DIR`", "the path that was submitted", parsePath),
+	}}
 	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
-		err := watch(c.Context, client, wire.JobID(c.Args().First()), asJSON)
-		if c.Err() != nil {
+		status, err := watch(c.Context, client, wire.JobID(c.Args().First()), asJSON)
+		switch {
+		case c.Err() != nil:
 			return fmt.Errorf("stopped waiting, and %s goes on", c.Args().First())
+		case err != nil:
+			return err
+		case output != "" && status.Delivery == nil:
+			return usagef("--output is only for a job that was submitted with a plain output path")
+		case output != "":
+			status.Delivery = &wire.Delivery{Path: output}
 		}
-		return err
+		return conclude(c.Context, client, status, asJSON)
 	})
 }
 

@@ -33,6 +33,7 @@ func joinCommand() *cli.Command {
 			option(&config.Advertise, "advertise", "tell peers to use `HOST:PORT`", "the address that reaches the cluster", parseAdvertised),
 			option(&config.Name, "name", "call the worker `NAME`", "the host's name", parseText),
 			option(&config.Rack, "rack", "say that the worker is in `RACK`", string(wire.DefaultRack), parseText),
+			option(&config.Quota, "disk", "store at most `SIZE` of blocks", "nearly all of the free space", parseSize),
 		}, budgetFlags(&config.Budget)...),
 		Action: withOperands(func(c *cli.Context) (err error) {
 			if config.Seed, err = wire.ParseAddress(c.Args().First(), wire.DefaultMasterPort); err != nil {
@@ -49,9 +50,6 @@ func joinCommand() *cli.Command {
 				return err
 			}
 			defer config.Folder.Release()
-			if config.ID, err = worker.Identify(config.Folder); err != nil {
-				return err
-			}
 			host, _ := os.Hostname()
 			config.Name = cmp.Or(config.Name, cmp.Or(host, "worker")+suffix)
 

@@ -38,7 +38,7 @@ func execute(ctx context.Context, all []*engine.Job, args []string) error {
 		Commands: []*cli.Command{
 			runCommand(all), listCommand(all),
 			masterCommand(), joinCommand(), submitCommand(all),
-			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(),
+			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(), fsCommand(),
 		},
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

@@ -24,6 +24,7 @@ func masterCommand() *cli.Command {
 			option(&dir, "dir", "keep the token and the cluster's state in `DIR`", "~/.mrw/master", parseText),
 			option(&config.Listen, "listen", "listen on `HOST:PORT`", "every interface, port 7070", addressWith(wire.DefaultMasterPort)),
 			option(&config.Advertise, "advertise", "tell peers to use `HOST:PORT`", "this machine's addresses", parseAdvertised),
+			option(&config.RepairDelay, "repair-delay", "copy a worker's blocks again once it has been away for `TIME`", master.DefaultRepairDelay.String(), parseDuration),
 		},
 		Action: withOperands(func(c *cli.Context) (err error) {
 			if dir == "" {
@@ -36,6 +37,7 @@ func masterCommand() *cli.Command {
 				return err
 			}
 			defer folder.Release()
+			config.Folder = folder
 			if config.Token, config.Cluster, err = master.Identify(folder); err != nil {
 				return err
 			}
@@ -48,8 +50,7 @@ func masterCommand() *cli.Command {
 				return err
 			}
 			printHowToJoin(m.Address, folder.Join(master.TokenFile))
-			<-c.Done()
-			return nil
+			return m.Wait(c.Context)
 		}),
 	}
 }

@@ -103,13 +103,19 @@ type barDisplay struct {
 
 const barUnits = 1000
 
+var barStyle = mpb.BarStyle().Lbound("").Filler("█").Tip("█").Padding("░").Rbound("")
+
+func newProgress() *mpb.Progress {
+	return mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40), mpb.WithRefreshRate(100*time.Millisecond))
+}
+
 func (d *barDisplay) update(status wire.JobStatus) {
 	if status.State.Ended() {
 		return
 	}
 	d.status.Store(&status)
 	if d.progress == nil {
-		d.progress = mpb.New(mpb.WithOutput(os.Stderr), mpb.WithWidth(40), mpb.WithRefreshRate(100*time.Millisecond))
+		d.progress = newProgress()
 		d.bars = []*mpb.Bar{d.progress.New(0, mpb.NopStyle(), mpb.PrependDecorators(decor.Any(d.headline)))}
 	}
 	for i, p := range d.phases() {
@@ -147,7 +153,7 @@ func (d *barDisplay) addBar(index int) *mpb.Bar {
 		}
 	}
 	// A bar without a total never completes, so the next step can use it again.
-	bar := d.progress.New(0, mpb.BarStyle().Lbound("").Filler("█").Tip("█").Padding("░").Rbound(""),
+	bar := d.progress.New(0, barStyle,
 		mpb.PrependDecorators(decor.Any(text(func(p phase) string { return "  " + p.label }), decor.WCSyncSpaceR)),
 		mpb.AppendDecorators(decor.Any(text(phase.figures))))
 	bar.SetTotal(barUnits, false)

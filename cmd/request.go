@@ -21,9 +21,16 @@ const jobArgsUsage = "JOB ARGS..."
 // request is a job as the command line describes it.
 type request struct {
 	wire.Job
-	inputs     []wire.Path
-	plainPaths []wire.Path // typed with no scheme
-	asJSON     bool
+	paths  []pathArg
+	asJSON bool
+	client *wire.Client
+}
+
+type pathArg struct {
+	index int
+	role  engine.Role
+	path  wire.Path
+	plain bool // typed with no scheme
 }
 
 func (r *request) flags() []cli.Flag {
@@ -38,6 +45,7 @@ func (r *request) flags() []cli.Flag {
 		option(&o.Compression, "shuffle-compression", "`WHEN` to use lz4 between workers: auto, on or off", "auto",
 			oneOf(wire.CompressAuto, wire.CompressOn, wire.CompressOff)),
 		option(&o.FanIn, "merge-fan-in", "merge at most `N` sorted runs at once", fmt.Sprint(shuffle.DefaultFanIn), between(2, 8192)),
+		replicasFlag(&o.Replicas),
 		jsonFlag(&r.asJSON),
 	}
 }
@@ -86,13 +94,9 @@ func (r *request) bind(job *engine.Job, args []string) error {
 		if err != nil {
 			return fmt.Errorf("%s cannot be %q: %w", param.Name, arg, err)
 		}
+		r.paths = append(r.paths, pathArg{i, param.Role, path, !hasScheme.MatchString(arg)})
 		if r.Args[i] = string(path); param.Role == engine.Output {
 			r.Output = path
-		} else {
-			r.inputs = append(r.inputs, path)
-		}
-		if !hasScheme.MatchString(arg) {
-			r.plainPaths = append(r.plainPaths, path)
 		}
 	}
 	_, err = job.Bind(r.Args)
@@ -108,7 +112,7 @@ func parsePath(text string) (wire.Path, error) {
 	case !hasScheme.MatchString(text):
 		name, err := filepath.Abs(text)
 		return wire.SchemeFile.Path(name), err
-	case path.Scheme() != wire.SchemeFile:
+	case path.Scheme() != wire.SchemeFile && path.Scheme() != wire.SchemeCluster:
 		return "", fmt.Errorf("mrw has no %s:// storage", path.Scheme())
 	case !strings.HasPrefix(path.Name(), "/"):
 		return "", fmt.Errorf("write three slashes, as in %s:///%s", path.Scheme(), path.Name())

@@ -23,6 +23,11 @@ func runCommand(all []*engine.Job) *cli.Command {
 		}, budgetFlags(&config.Budget)...),
 	}
 	return jobCommand(command, all, func(c *cli.Context, r *request) error {
+		for _, arg := range r.paths {
+			if arg.path.Scheme() == wire.SchemeCluster {
+				return usagef("%s is in a cluster's store, and `mrw run` uses none: use `mrw submit`", arg.path)
+			}
+		}
 		// Nobody else would clean up, so a closed pipe or terminal must not be sudden death.
 		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 		ctx := c.Context
@@ -41,6 +46,10 @@ func runCommand(all []*engine.Job) *cli.Command {
 		if r.Scratch, err = cluster.Scratch(r.ID, r.Output); err != nil {
 			return err
 		}
-		return submitAndWatch(ctx, cluster.Client, r)
+		r.client = cluster.Client
+		if err := r.submit(ctx); err != nil {
+			return err
+		}
+		return r.see(ctx)
 	})
 }

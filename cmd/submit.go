@@ -2,7 +2,9 @@ package cmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -18,43 +20,58 @@ func submitCommand(all []*engine.Job) *cli.Command {
 		Name: "submit", Usage: "run a job on a cluster",
 		Flags: append(access.flags(), toggle(&detach, "detach", "print the job's ID and do not wait")),
 	}
-	return jobCommand(command, all, func(c *cli.Context, r *request) error {
-		if len(r.plainPaths) > 0 {
-			return usagef("submit needs paths that every worker sees: write %s", string(r.plainPaths[0]))
+	return jobCommand(command, all, func(c *cli.Context, r *request) (err error) {
+		if i := slices.IndexFunc(r.paths, func(arg pathArg) bool { return arg.plain && arg.role == engine.Output }); i >= 0 && detach {
+			stored := wire.SchemeCluster.Path(r.Output.Base())
+			return usagef("with --detach nobody would fetch the output: write it to %s, and later run `mrw fs get %[1]s %s`", stored, c.Args().Get(r.paths[i].index))
 		}
-		client, err := access.connect()
-		if err != nil {
+		if r.client, err = access.connect(); err != nil {
 			return err
 		}
-		defer client.Close()
-		if r.Output != "" {
+		defer r.client.Close()
+		s := storeOf(r.client)
+		err = r.stage(c.Context, s)
+		if r.Scratch = wire.Staging(r.ID).Join("scratch"); r.Output.Scheme() == wire.SchemeFile {
 			r.Scratch = store.ScratchBeside(r.Output, r.ID)
-		} else if len(r.inputs) > 0 {
-			r.Scratch = store.ScratchBeside(r.inputs[0], r.ID)
 		}
-		if !detach {
-			return submitAndWatch(c.Context, client, r)
+		if err == nil {
+			if err = r.submit(c.Context); errors.Is(err, wire.ErrUnavailable) {
+				return err // the master may have the job, and then it needs its input
+			}
 		}
-		if _, err := wire.SubmitJob.Call(c.Context, client, r.Job); err != nil {
+		switch {
+		case err != nil:
+			_ = s.RemoveAll(context.WithoutCancel(c.Context), wire.Staging(r.ID)) // the first error says more
 			return err
+		case detach:
+			fmt.Println(r.ID)
+			return nil
 		}
-		fmt.Println(r.ID)
-		return nil
+		return r.see(c.Context)
 	})
 }
 
-// submitAndWatch kills the job if ctx ends, and still waits for it to be cleaned up.
-func submitAndWatch(ctx context.Context, client *wire.Client, r *request) error {
-	steady := context.WithoutCancel(ctx)
-	if _, err := wire.SubmitJob.Call(steady, client, r.Job); err != nil {
-		return err
+// submit is not interrupted once it has begun, so that it is known whether there is a job to kill.
+func (r *request) submit(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
 	}
-	steady, giveUp := context.WithCancelCause(steady)
+	_, err := wire.SubmitJob.Call(context.WithoutCancel(ctx), r.client, r.Job)
+	return err
+}
+
+// see sees a job through. If ctx ends it kills the job, and still waits for it to be cleaned up.
+func (r *request) see(ctx context.Context) error {
+	steady, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer giveUp(nil)
-	defer context.AfterFunc(ctx, func() {
-		if _, err := wire.KillJob.Call(steady, client, r.ID); err != nil {
+	spare := context.AfterFunc(ctx, func() {
+		if _, err := wire.KillJob.Call(steady, r.client, r.ID); err != nil {
 			giveUp(fmt.Errorf("%s may still be running: %w", r.ID, err))
 		}
-	})()
-	return watch(steady, client, r.ID, r.asJSON)
+	})
+	status, err := watch(steady, r.client, r.ID, r.asJSON)
+	if spare(); err != nil {
+		return err
+	}
+	return conclude(ctx, r.client, status, r.asJSON)
 }

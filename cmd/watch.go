@@ -26,19 +26,26 @@ func printJSON[T any](value T) error {
 	return encoder.Encode(value)
 }
 
-// watch shows a job's progress until it ends, and then its result.
-func watch(ctx context.Context, client *wire.Client, id wire.JobID, asJSON bool) error {
+// watch shows a job's progress until it ends.
+func watch(ctx context.Context, client *wire.Client, id wire.JobID, asJSON bool) (wire.JobStatus, error) {
 	display := newDisplay()
+	defer display.close()
 	shown := 0
-	status, err := client.Follow(ctx, id, func(status wire.JobStatus) {
+	return client.Follow(ctx, id, func(status wire.JobStatus) {
 		display.update(status)
 		for ; shown < len(status.Printed) && !asJSON; shown++ {
 			display.print(status.Printed[shown])
 		}
 	})
-	display.close()
-	if err != nil {
-		return err
+}
+
+// conclude fetches the output of a job that has ended, if it belongs on this machine, and shows the result.
+func conclude(ctx context.Context, client *wire.Client, status wire.JobStatus, asJSON bool) error {
+	if status.State == wire.Succeeded && status.Delivery != nil {
+		if err := deliver(ctx, storeOf(client), status, *status.Delivery); err != nil {
+			return err
+		}
+		status.Output, status.Delivery = status.Delivery.Path, nil
 	}
 	if asJSON {
 		if err := printJSON(status); err != nil {
@@ -77,7 +84,7 @@ func printHeadline(w io.Writer, status wire.JobStatus) {
 	line := fmt.Sprintf("%s (%s) %s after %v", status.Name, status.ID, status.State, elapsed(status))
 	if status.WaitingFor != "" {
 		line += ", waiting for " + status.WaitingFor
-	} else if status.State == wire.Succeeded && status.Output != "" {
+	} else if status.State == wire.Succeeded && status.Output != "" && status.Delivery == nil {
 		line += ": " + status.Output.String()
 	}
 	fmt.Fprintln(w, printableLine(line))

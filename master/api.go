@@ -31,6 +31,7 @@ func (m *Master) routes() wire.Router {
 	wire.GetStep.Handle(r, m.step)
 	wire.GetPublication.Handle(r, m.publication)
 	wire.AwaitMapOutputs.Handle(r, m.mapOutputs)
+	m.files.route(r)
 	return r
 }
 

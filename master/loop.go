@@ -1,10 +1,13 @@
 package master
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
 	"time"
+
+	"github.com/hashicorp/raft"
 
 	"mrw/master/scheduler"
 	"mrw/wire"
@@ -13,6 +16,7 @@ import (
 // loop is the one goroutine that feeds the scheduler and carries out its effects.
 type loop struct {
 	log      *slog.Logger
+	journal  *journal
 	requests chan request
 
 	// mu is held from an event until its effects are done, so a query sees only
@@ -20,6 +24,7 @@ type loop struct {
 	mu        sync.Mutex
 	scheduler *scheduler.Scheduler
 	sessions  map[wire.WorkerID]*session
+	broken    error
 	changed   chan struct{} // closed and replaced after every batch of news
 }
 
@@ -32,25 +37,28 @@ type request struct {
 // maxBatch is how many events may share one write of the log.
 const maxBatch = 256
 
-func newLoop(log *slog.Logger) *loop {
+func newLoop(s *scheduler.Scheduler, journal *journal, log *slog.Logger) *loop {
 	return &loop{
 		log:       log,
 		requests:  make(chan request, maxBatch),
-		scheduler: scheduler.New(1),
+		journal:   journal,
+		scheduler: s,
 		sessions:  map[wire.WorkerID]*session{},
 		changed:   make(chan struct{}),
 	}
 }
 
-func (l *loop) run(ctx context.Context) {
-	alarm := time.NewTimer(time.Hour)
+// run returns an error if facts cannot be logged. The scheduler has then gone
+// ahead of the log, and must not be used again.
+func (l *loop) run(ctx context.Context) error {
+	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 	var wakeAt time.Time
 	for {
 		var batch []request
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-alarm.C:
 			batch, wakeAt = append(batch, request{event: scheduler.Tick{}}), time.Time{}
 		case first := <-l.requests:
@@ -59,7 +67,11 @@ func (l *loop) run(ctx context.Context) {
 		for len(batch) < maxBatch && len(l.requests) > 0 {
 			batch = append(batch, <-l.requests)
 		}
-		for _, effects := range l.step(batch) {
+		all, err := l.step(batch)
+		if err != nil {
+			return err
+		}
+		for _, effects := range all {
 			if at := effects.WakeAt; !at.IsZero() && (wakeAt.IsZero() || at.Before(wakeAt)) {
 				wakeAt = at
 				alarm.Reset(time.Until(at))
@@ -68,7 +80,7 @@ func (l *loop) run(ctx context.Context) {
 	}
 }
 
-func (l *loop) step(batch []request) []scheduler.Effects {
+func (l *loop) step(batch []request) ([]scheduler.Effects, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now, isNews := time.Now(), false
@@ -85,6 +97,10 @@ func (l *loop) step(batch []request) []scheduler.Effects {
 		_, isProgress := r.event.(scheduler.Progressed)
 		isNews = isNews || !isProgress || len(all[i].Log) > 0
 	}
+	if err := l.persist(all); err != nil {
+		l.broken = wire.Errorf(wire.ErrUnavailable, "the master cannot write its log: %v", err)
+		return nil, l.broken
+	}
 	for i, effects := range all {
 		l.narrate(batch[i], effects.Log)
 		for k, order := range effects.Send {
@@ -98,7 +114,28 @@ func (l *loop) step(batch []request) []scheduler.Effects {
 		close(l.changed)
 		l.changed = make(chan struct{})
 	}
-	return all
+	return all, nil
+}
+
+// persist logs the facts of each event as one entry, so that a crash never
+// leaves half of a decision. Only a plan's chunks go on their own.
+func (l *loop) persist(all []scheduler.Effects) error {
+	var writes []raft.ApplyFuture
+	for _, effects := range all {
+		for facts := effects.Log; len(facts) > 0; {
+			count := len(facts)
+			if facts[0].Splits != nil && count > 2 {
+				count = 1
+			}
+			writes, facts = append(writes, l.journal.append(entry{Facts: facts[:count]})), facts[count:]
+		}
+	}
+	for _, write := range writes {
+		if err := write.Error(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // admit keeps track of each worker's newest session, and drops what older ones say.
@@ -147,9 +184,7 @@ func (l *loop) ask(ctx context.Context, event scheduler.Event) (wire.None, error
 
 // query reads the scheduler's state.
 func query[T any](l *loop, read func(*scheduler.Scheduler) (T, error)) (T, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return read(l.scheduler)
+	return await(context.Background(), l, read, func(T) bool { return true })
 }
 
 // await repeats a query after each change, until its answer is good enough or ctx ends.
@@ -157,7 +192,7 @@ func await[T any](ctx context.Context, l *loop, read func(*scheduler.Scheduler) 
 	for {
 		l.mu.Lock()
 		answer, err := read(l.scheduler)
-		changed := l.changed
+		changed, err := l.changed, cmp.Or(l.broken, err)
 		l.mu.Unlock()
 		if err != nil || enough(answer) {
 			return answer, err

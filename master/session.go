@@ -48,6 +48,9 @@ func (m *Master) serveWorker(masterCtx context.Context, conn net.Conn) {
 		hangUp()
 	})
 	helpers.Go(func() { m.router.Serve(ctx, mux) })
+	m.files.join(s, registration)
+	defer m.files.leave(s)
+	registration.Blocks = nil
 	m.loop.post(masterCtx, request{event: scheduler.WorkerJoined(registration), from: s})
 	defer m.loop.post(masterCtx, request{event: scheduler.WorkerLost(s.node.Worker), from: s})
 	for {
@@ -56,6 +59,8 @@ func (m *Master) serveWorker(masterCtx context.Context, conn net.Conn) {
 			return
 		case report.Progress != nil:
 			m.loop.post(masterCtx, request{event: scheduler.Progressed(*report.Progress), from: s})
+		case report.Block != nil:
+			m.files.hear(s, *report.Block)
 		case report.Outcome != nil:
 			m.loop.post(masterCtx, request{event: scheduler.Finished(*report.Outcome), from: s})
 		}

@@ -33,7 +33,7 @@ on() {
   local host=$1
   shift
   ip netns exec "$net-$host" env HOME="$state/$host" PATH="$state/bin:$PATH" \
-    MRW_TOKEN="$(cat "$state/master/.mrw/master/token" 2>/dev/null)" "$@"
+    MRW_MASTER="$([[ $host == master ]] || echo 10.77.0.1)" MRW_TOKEN="$(cat "$state/master/.mrw/master/token" 2>/dev/null)" "$@"
 }
 
 # daemon HOST ARGS... starts mrw in the background, with its log in the host's home.
@@ -59,6 +59,24 @@ start_master() {
 }
 
 workers_alive() { [[ $(on master mrw workers | grep -c ' alive ') == "$1" ]]; }
+
+# start_worker NUMBER OPTIONS... puts odd numbers in rack r1 and even ones in r2.
+start_worker() { daemon "w$1" join 10.77.0.1 --name "w$1" --rack "r$((2 - $1 % 2))" "${@:2}"; }
+
+# cluster_up WORKERS OPTIONS... brings up a master, the workers and a client.
+cluster_up() {
+  local number
+  (($1 >= 1 && $1 <= 240)) || { echo "from 1 to 240 workers" >&2; return 2; }
+  network_up
+  add_host master 1
+  add_host client 2
+  start_master
+  for ((number = 1; number <= $1; number++)); do
+    add_host "w$number" $((10 + number))
+    start_worker "$number" "${@:2}"
+  done
+  await 60 workers_alive "$1"
+}
 
 # stop_host HOST kills what runs in the host's namespace, as a power cut would.
 stop_host() { ip netns pids "$net-$1" | xargs -r kill -KILL 2>/dev/null || true; }

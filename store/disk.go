@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
+	"mrw/store/internal/durable"
 	"mrw/wire"
 )
 
@@ -82,49 +82,22 @@ type diskReader struct {
 func (r diskReader) Entry() Entry { return r.entry }
 
 // Create implements [Store].
-func (Disk) Create(_ context.Context, path wire.Path) (Writer, error) {
-	file, err := os.OpenFile(path.Name(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func (Disk) Create(_ context.Context, path wire.Path, options Options) (Writer, error) {
+	file, err := durable.Create(path.Dir().Name(), 0o666)
 	if err != nil {
 		return nil, err
 	}
-	return &diskWriter{file: file}, nil
+	file.Uncached = options.Uncached
+	return diskWriter{file, path.Name(), options.Replace}, nil
 }
 
 type diskWriter struct {
-	file             *os.File
-	written, flushed int64
-	committed        bool
+	*durable.File
+	name    string
+	replace bool
 }
 
-// writeBehindStep keeps the disk busy while a task computes, so that little is
-// left for the final sync.
-const writeBehindStep = 8 << 20
-
-func (w *diskWriter) Write(p []byte) (int, error) {
-	n, err := w.file.Write(p)
-	if w.written += int64(n); w.written-w.flushed >= writeBehindStep {
-		writeBehind(w.file, w.flushed, w.written-w.flushed)
-		w.flushed = w.written
-	}
-	return n, err
-}
-
-func (w *diskWriter) Commit() error {
-	err := errors.Join(w.file.Sync(), w.file.Close())
-	if err == nil {
-		err = syncFolder(filepath.Dir(w.file.Name()))
-	}
-	w.committed = err == nil
-	return err
-}
-
-func (w *diskWriter) Close() error {
-	if w.committed {
-		return nil
-	}
-	w.file.Close()
-	return os.Remove(w.file.Name())
-}
+func (w diskWriter) Commit() error { return w.File.Commit(w.name, w.replace) }
 
 // MkdirAll implements [Store].
 func (d Disk) MkdirAll(ctx context.Context, dir wire.Path) error {
@@ -137,20 +110,20 @@ func (d Disk) MkdirAll(ctx context.Context, dir wire.Path) error {
 	if err := os.MkdirAll(dir.Name(), 0o777); err != nil {
 		return err
 	}
-	return syncFolder(dir.Dir().Name())
+	return durable.SyncFolder(dir.Dir().Name())
 }
 
 // Rename implements [Store].
 func (Disk) Rename(_ context.Context, moves ...Move) error {
 	changed := map[wire.Path]bool{}
 	for _, move := range moves {
-		if err := renameExclusive(move.From.Name(), move.To.Name()); err != nil {
-			return &os.LinkError{Op: "rename", Old: move.From.Name(), New: move.To.Name(), Err: err}
+		if err := durable.Rename(move.From.Name(), move.To.Name()); err != nil {
+			return err
 		}
 		changed[move.From.Dir()], changed[move.To.Dir()] = true, true
 	}
 	for dir := range changed {
-		if err := syncFolder(dir.Name()); err != nil {
+		if err := durable.SyncFolder(dir.Name()); err != nil {
 			return err
 		}
 	}
@@ -159,19 +132,3 @@ func (Disk) Rename(_ context.Context, moves ...Move) error {
 
 // RemoveAll implements [Store].
 func (Disk) RemoveAll(_ context.Context, path wire.Path) error { return os.RemoveAll(path.Name()) }
-
-func syncFolder(name string) error {
-	dir, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return dir.Sync()
-}
-
-func renameIfAbsent(from, to string) error {
-	if _, err := os.Lstat(to); err == nil {
-		return fs.ErrExist
-	}
-	return syscall.Rename(from, to)
-}

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"mrw/store/internal/durable"
 )
 
 // ErrFolderInUse means that another process has claimed a node's folder.
@@ -61,9 +63,9 @@ func (f *NodeFolder) ReadOrSave(name string, initial []byte) ([]byte, error) {
 
 // ReadOrSaveJSON is ReadOrSave for a JSON object whose "version" must be this one.
 func ReadOrSaveJSON[T any](f *NodeFolder, name string, version int, initial T) (saved T, err error) {
-	content, err := json.Marshal(initial)
-	if err == nil {
-		content, err = f.ReadOrSave(name, append(content, '\n'))
+	content, err := os.ReadFile(f.Join(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return initial, SaveJSON(f, name, initial)
 	}
 	if err != nil {
 		return saved, err
@@ -78,19 +80,24 @@ func ReadOrSaveJSON[T any](f *NodeFolder, name string, version int, initial T) (
 	return saved, nil
 }
 
-// Save replaces a small file atomically and durably. Only its owner can read it.
-func (f *NodeFolder) Save(name string, content []byte) error {
-	file, err := os.CreateTemp(f.Path, name+".new")
+// SaveJSON is Save for a JSON object.
+func SaveJSON[T any](f *NodeFolder, name string, value T) error {
+	content, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+	return f.Save(name, append(content, '\n'))
+}
+
+// Save replaces a small file atomically and durably. Only its owner can read it.
+func (f *NodeFolder) Save(name string, content []byte) error {
+	file, err := durable.Create(f.Path, 0o600)
+	if err != nil {
 		return err
 	}
-	if err := os.Rename(file.Name(), f.Join(name)); err != nil {
+	defer file.Close()
+	if _, err := file.Write(content); err != nil {
 		return err
 	}
-	return syncFolder(f.Path)
+	return file.Commit(f.Join(name), true)
 }

@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"errors"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"mrw/wire"
@@ -14,46 +12,39 @@ import (
 // names are markers, like _SUCCESS, or other programs' bookkeeping.
 func Hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
 
-// InputFiles lists the files that a job reads when given these paths: in the
-// order given, and within a folder and its subfolders by name.
-func InputFiles(ctx context.Context, s Store, paths []wire.Path) ([]Entry, error) {
-	var files []Entry
-	var visit func(entry Entry, ancestors []wire.Path) error
-	visit = func(entry Entry, ancestors []wire.Path) error {
-		switch entry.Kind {
-		case File:
-			files = append(files, entry)
-			return nil
-		case Special:
-			return wire.Errorf(wire.ErrInvalid, "input %s is a pipe, a device or a broken link, not a file", entry.Path)
-		case Folder:
-		}
-		resolved, err := s.Resolve(ctx, entry.Path)
-		if err != nil {
-			return err
-		}
-		if slices.Contains(ancestors, resolved) {
-			return wire.Errorf(wire.ErrInvalid, "input %s is a link to a folder that holds it", entry.Path)
-		}
-		children, err := s.List(ctx, entry.Path)
-		for _, child := range children {
-			if err == nil && !Hidden(child.Path.Base()) {
-				err = visit(child, append(ancestors, resolved))
-			}
-		}
-		return err
-	}
+// InputFiles lists the files that a job reads when given these paths or patterns:
+// in the order given, and within a folder and its subfolders by name.
+func InputFiles(ctx context.Context, s Store, paths []wire.Path) (files []Entry, err error) {
 	for _, path := range paths {
-		entry, err := s.Stat(ctx, path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, wire.Errorf(wire.ErrNotFound, "input %s does not exist", path)
-		}
-		if err == nil {
-			err = visit(entry, nil)
+		found, err := Find(ctx, s, path)
+		for i := 0; i < len(found) && err == nil; i++ {
+			err = Walk(ctx, s, found[i], func(entry Entry) error {
+				switch {
+				case entry.Path != path && Hidden(entry.Path.Base()):
+					return fs.SkipDir
+				case entry.Kind == Special:
+					return notAFile(entry.Path)
+				case entry.Kind == File:
+					files = append(files, entry)
+				}
+				return nil
+			})
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
+}
+
+func notAFile(path wire.Path) error {
+	return wire.Errorf(wire.ErrInvalid, "%s is a pipe, a device or a broken link, not a file", path)
+}
+
+// TotalSize adds up the sizes of files.
+func TotalSize(files []Entry) (total int64) {
+	for _, file := range files {
+		total += file.Size
+	}
+	return total
 }

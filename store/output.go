@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mrw/wire"
@@ -85,15 +87,22 @@ func isJobFile(name string) bool {
 	return strings.HasPrefix(name, "part-") || name == ".DS_Store" || Hidden(name) && strings.HasSuffix(name, ".crc")
 }
 
-// CheckSpares refuses to replace an output that holds any of the inputs.
-func (o Output) CheckSpares(ctx context.Context, inputs ...wire.Path) error {
+// CheckSpares refuses to replace an output that holds any of the inputs, or of
+// their files, to which links may have led.
+func (o Output) CheckSpares(ctx context.Context, inputs []wire.Path, files []Entry) error {
+	inputs = slices.Clone(inputs)
+	for _, file := range files {
+		inputs = append(inputs, file.Path)
+	}
 	output, err := o.Store.Resolve(ctx, o.Path)
 	if err != nil {
 		return err
 	}
 	for _, input := range inputs {
 		resolved, err := o.Store.Resolve(ctx, input)
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // a pattern, whose matches are among the inputs too
+		} else if err != nil {
 			return err
 		}
 		if output.Holds(resolved) {
@@ -126,7 +135,7 @@ func (o Output) Publish(ctx context.Context, parts []NamedPart, replace bool) er
 		if err := o.assemble(ctx, whole, parts); err != nil {
 			return err
 		}
-		if err := WriteFile(ctx, o.Store, assembled, nil); err != nil {
+		if err := o.touch(ctx, assembled); err != nil {
 			return err
 		}
 	} else if err != nil {
@@ -142,6 +151,9 @@ func (o Output) Publish(ctx context.Context, parts []NamedPart, replace bool) er
 			return err
 		}
 	}
+	if err := o.Store.MkdirAll(ctx, o.Path.Dir()); err != nil {
+		return err
+	}
 	return o.Store.Rename(ctx, Move{whole, o.Path})
 }
 
@@ -149,8 +161,12 @@ func (o Output) assemble(ctx context.Context, whole wire.Path, parts []NamedPart
 	if err := o.Store.MkdirAll(ctx, whole); err != nil {
 		return err
 	}
+	marker := NamedPart{wire.Part{Path: o.Scratch.Join(SuccessMarker)}, SuccessMarker}
+	if err := o.touch(ctx, marker.Path); err != nil {
+		return err
+	}
 	var moves []Move
-	for _, part := range parts {
+	for _, part := range append(slices.Clip(parts), marker) {
 		entry, err := o.Store.Stat(ctx, whole.Join(part.Name))
 		if errors.Is(err, fs.ErrNotExist) {
 			moves = append(moves, Move{part.Path, whole.Join(part.Name)})
@@ -162,11 +178,9 @@ func (o Output) assemble(ctx context.Context, whole wire.Path, parts []NamedPart
 			return wire.Errorf(wire.ErrCorrupt, "%s has %d bytes, and its task wrote %d", part.Name, entry.Size, part.Size)
 		}
 	}
-	if err := o.Store.Rename(ctx, moves...); err != nil {
-		return err
-	}
-	if err := WriteFile(ctx, o.Store, whole.Join(SuccessMarker), nil); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
+	return o.Store.Rename(ctx, moves...)
+}
+
+func (o Output) touch(ctx context.Context, path wire.Path) error {
+	return Save(ctx, o.Store, path, Options{Replace: true}, func(io.Writer) error { return nil })
 }

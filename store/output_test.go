@@ -62,9 +62,9 @@ func (c *crashing) MkdirAll(ctx context.Context, dir wire.Path) error {
 	return c.change(func() error { return c.Store.MkdirAll(ctx, dir) })
 }
 
-func (c *crashing) Create(ctx context.Context, path wire.Path) (file Writer, err error) {
+func (c *crashing) Create(ctx context.Context, path wire.Path, options Options) (file Writer, err error) {
 	err = c.change(func() error {
-		file, err = c.Store.Create(ctx, path)
+		file, err = c.Store.Create(ctx, path, options)
 		return err
 	})
 	return file, err
@@ -132,7 +132,7 @@ func TestOverwriteTakesOnlyAJobsOutput(t *testing.T) {
 		}
 	}
 	for input, spared := range map[string]bool{"job": false, "link": false, "in/x": false, "file": true} {
-		if err := (Output{Store: Disk{}, Path: root.Join("job")}).CheckSpares(t.Context(), root.Join(input)); (err == nil) != spared {
+		if err := (Output{Store: Disk{}, Path: root.Join("job")}).CheckSpares(t.Context(), []wire.Path{root.Join(input)}, nil); (err == nil) != spared {
 			t.Errorf("input %s: %v", input, err)
 		}
 	}

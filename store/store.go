@@ -11,7 +11,7 @@ import (
 )
 
 // Store is a tree of folders and write-once files. A change is durable when its
-// call returns, and no call replaces anything. Errors match [io/fs.ErrNotExist]
+// call returns, and no call replaces anything unasked. Errors match [io/fs.ErrNotExist]
 // and [io/fs.ErrExist] where they apply.
 type Store interface {
 	Stat(ctx context.Context, path wire.Path) (Entry, error)
@@ -21,7 +21,7 @@ type Store interface {
 	Resolve(ctx context.Context, path wire.Path) (wire.Path, error)
 	Open(ctx context.Context, path wire.Path) (Reader, error)
 	// Create makes no folders, so a stale attempt cannot bring back a removed one.
-	Create(ctx context.Context, path wire.Path) (Writer, error)
+	Create(ctx context.Context, path wire.Path, options Options) (Writer, error)
 	MkdirAll(ctx context.Context, dir wire.Path) error
 	// Rename makes the moves in order, each atomically.
 	Rename(ctx context.Context, moves ...Move) error
@@ -35,6 +35,21 @@ type Entry struct {
 	Kind     Kind
 	Size     int64
 	Modified time.Time
+	Layout   *Layout // of a file in the cluster's store
+}
+
+// Layout is how a file is cut into blocks, and where those are.
+type Layout struct {
+	wire.File
+	Blocks [][]wire.Replica
+}
+
+// Options are for a new file. Storage ignores those that it has no use for.
+type Options struct {
+	Replace   bool  // a file that is there
+	Uncached  bool  // it is not worth keeping in memory
+	Replicas  int   // zero for the default
+	BlockSize int64 // likewise
 }
 
 // Kind tells files from folders.
@@ -57,20 +72,20 @@ type Reader interface {
 	Entry() Entry
 }
 
-// Writer is a file being written. Close discards it unless Commit has succeeded.
+// Writer is a file being written. It appears, whole, at Commit; without that, Close discards it.
 type Writer interface {
 	io.WriteCloser
 	Commit() error
 }
 
-// WriteFile stores a small file.
-func WriteFile(ctx context.Context, s Store, path wire.Path, content []byte) error {
-	file, err := s.Create(ctx, path)
+// Save makes a file of what write writes, if that succeeds.
+func Save(ctx context.Context, s Store, path wire.Path, options Options, write func(io.Writer) error) error {
+	file, err := s.Create(ctx, path, options)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if _, err := file.Write(content); err != nil {
+	if err := write(file); err != nil {
 		return err
 	}
 	return file.Commit()

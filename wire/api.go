@@ -54,6 +54,7 @@ type JobStatus struct {
 	Submitted  time.Time    `json:"submitted"`
 	Seconds    float64      `json:"seconds"`
 	Output     Path         `json:"output,omitempty"`
+	Delivery   *Delivery    `json:"delivery,omitempty"`
 	Steps      []StepStatus `json:"steps,omitempty"`
 	Counters   Counters     `json:"counters,omitempty"`
 	Printed    []string     `json:"printed,omitempty"`

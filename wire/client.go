@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -13,6 +14,8 @@ import (
 // Client is a command's connection to the master. It dials when first used,
 // and again after a break.
 type Client struct {
+	Peers *Peers // for the cluster's workers
+
 	dialer  *Dialer
 	masters []Address
 
@@ -22,7 +25,8 @@ type Client struct {
 
 // NewClient returns a client of the first of the masters that answers.
 func NewClient(token Token, masters ...Address) *Client {
-	return &Client{dialer: NewDialer(token, ""), masters: masters}
+	dialer := NewDialer(token, "")
+	return &Client{Peers: NewPeers(dialer), dialer: dialer, masters: masters}
 }
 
 // Open implements [Caller].
@@ -43,8 +47,15 @@ func (c *Client) Open() (net.Conn, error) {
 	return nil, err
 }
 
+func (c *Client) hasConnected() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.session != nil
+}
+
 // Close ends the connection and any calls on it.
 func (c *Client) Close() {
+	c.Peers.Close()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.session != nil {
@@ -59,15 +70,16 @@ const masterPatience = 2 * time.Minute
 // returns the last. While the master is away, WaitingFor says so.
 func (c *Client) Follow(ctx context.Context, job JobID, show func(JobStatus)) (JobStatus, error) {
 	var last JobStatus
-	var heard time.Time
+	var awaySince time.Time
 	for {
 		query := StatusQuery{Job: job, SkipPrinted: len(last.Printed), Wait: 100 * time.Millisecond}
 		status, err := GetStatus.Call(ctx, c, query)
 		switch {
 		case err == nil:
 			status.Printed = append(last.Printed, status.Printed...)
-			last, heard = status, time.Now()
-		case errors.Is(err, ErrUnavailable) && time.Since(heard) < masterPatience:
+			last, awaySince = status, time.Time{}
+		case errors.Is(err, ErrUnavailable) && c.hasConnected() && (awaySince.IsZero() || time.Since(awaySince) < masterPatience):
+			awaySince = cmp.Or(awaySince, time.Now())
 			last.WaitingFor = "the master to come back"
 			_ = Sleep(ctx, 250*time.Millisecond) // the next call reports a cancellation
 		default:

@@ -11,20 +11,24 @@ package wire
 type Registration struct {
 	Node    Node
 	Outputs []Outcome // of the finished maps that the worker still holds
+	Blocks  []Block
+	Space   Space
 }
 
 // Command is an order to a worker. Exactly one field is set.
 type Command struct {
-	Launch  *Assignment `codec:",omitempty"`
-	Kill    *AttemptID  `codec:",omitempty"`
-	Release *Release    `codec:",omitempty"`
+	Launch  *Assignment   `codec:",omitempty"`
+	Kill    *AttemptID    `codec:",omitempty"`
+	Release *Release      `codec:",omitempty"`
+	Block   *BlockCommand `codec:",omitempty"`
 }
 
 // Assignment is an attempt to run.
 type Assignment struct {
 	Attempt AttemptID
 	Job     Job
-	Split   Split // for a map
+	Split   Split  // for a map
+	Remove  []Path // for a cleanup
 }
 
 // Release frees the map outputs of a job's first Steps steps or, if the job
@@ -37,8 +41,9 @@ type Release struct {
 
 // Report is news from a worker. Exactly one field is set.
 type Report struct {
-	Progress *Progress `codec:",omitempty"`
-	Outcome  *Outcome  `codec:",omitempty"`
+	Progress *Progress    `codec:",omitempty"`
+	Outcome  *Outcome     `codec:",omitempty"`
+	Block    *BlockReport `codec:",omitempty"`
 }
 
 // Progress says that an attempt is alive and how far it is.

@@ -19,6 +19,8 @@ const (
 	ErrNotFound     Code = "not found"
 	ErrExists       Code = "already exists"
 	ErrCorrupt      Code = "corrupt data"
+	ErrMissing      Code = "missing block"
+	ErrFull         Code = "no space"
 	ErrStale        Code = "stale attempt"
 	ErrUnavailable  Code = "unavailable" // trying again may help
 )

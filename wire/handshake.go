@@ -15,6 +15,7 @@ const (
 	ServiceControl Service = "control" // a worker's session with the master
 	ServiceClient  Service = "client"  // a command's session with the master
 	ServiceShuffle Service = "shuffle" // map outputs
+	ServiceBlocks  Service = "blocks"  // stored files
 )
 
 // The dialer sends hello and the listener answers with welcome. These two keep

@@ -13,6 +13,14 @@ type Job struct {
 	Output  Path     // reserved while the job runs; empty if it has none
 	Scratch Path     // for attempts' files and data between steps; removed at the end
 	Options Options
+	// Delivery is where on the submitter's machine the output belongs, if Output is only staged.
+	Delivery *Delivery
+}
+
+// Delivery is an output folder on the submitter's machine.
+type Delivery struct {
+	Path      Path `json:"path"`
+	Overwrite bool `json:"overwrite"`
 }
 
 // Options are the settings that every job takes. Zero means the default, and
@@ -25,6 +33,7 @@ type Options struct {
 	TaskTimeout time.Duration
 	Compression Compression
 	FanIn       int
+	Replicas    int
 }
 
 // Compression says when map output is compressed on its way to a reducer.
@@ -59,6 +68,7 @@ type Plan struct {
 // Split is the input of one map: a piece of a large file, or some small files.
 type Split struct {
 	Pieces []Piece
+	Hosts  []Host // that had at least half of it when it was planned; none unless it is in the cluster's store
 }
 
 // Piece is a range of a file's bytes or, where a step makes up its input, of row numbers.
@@ -121,6 +131,9 @@ const (
 	ShuffleBytes        = "shuffle_bytes"
 	ShuffleNetworkBytes = "shuffle_network_bytes"
 	SpilledRecords      = "spilled_records"
+	NodeLocalMaps       = "node_local_maps"
+	RackLocalMaps       = "rack_local_maps"
+	RemoteMaps          = "remote_maps"
 	FailedAttempts      = "failed_attempts"
 	LostAttempts        = "lost_attempts"
 	RerunMaps           = "rerun_maps"
@@ -132,6 +145,7 @@ func EngineCounters() Counters {
 	return Counters{
 		MapInputRecords: 0, MapInputBytes: 0, MapOutputRecords: 0, ReduceInputGroups: 0, ReduceOutputRecords: 0,
 		OutputBytes: 0, ShuffleBytes: 0, ShuffleNetworkBytes: 0, SpilledRecords: 0,
+		NodeLocalMaps: 0, RackLocalMaps: 0, RemoteMaps: 0,
 		FailedAttempts: 0, LostAttempts: 0, RerunMaps: 0, Rollbacks: 0,
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"iter"
 	"sync"
 )
 
@@ -29,23 +30,37 @@ func (o *Outbox[M]) Post(message M) {
 	}
 }
 
+// Batches yields all that has been posted, again and again, until ctx ends.
+func (o *Outbox[M]) Batches(ctx context.Context) iter.Seq[[]M] {
+	return func(yield func([]M) bool) {
+		for {
+			select {
+			case <-o.posted:
+			case <-ctx.Done():
+				return
+			}
+			o.mu.Lock()
+			batch := o.queue
+			o.queue = nil
+			o.mu.Unlock()
+			if !yield(batch) {
+				return
+			}
+		}
+	}
+}
+
 // Deliver writes the messages to w until that fails or ctx ends.
 func (o *Outbox[M]) Deliver(ctx context.Context, w io.Writer) {
 	buffered := bufio.NewWriter(w)
-	for buffered.Flush() == nil {
-		select {
-		case <-o.posted:
-		case <-ctx.Done():
-			return
-		}
-		o.mu.Lock()
-		messages := o.queue
-		o.queue = nil
-		o.mu.Unlock()
-		for _, message := range messages {
+	for batch := range o.Batches(ctx) {
+		for _, message := range batch {
 			if Send(buffered, message) != nil {
 				return
 			}
+		}
+		if buffered.Flush() != nil {
+			return
 		}
 	}
 }

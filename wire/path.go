@@ -2,6 +2,7 @@ package wire
 
 import (
 	"path"
+	"regexp"
 	"strings"
 )
 
@@ -14,8 +15,18 @@ type Scheme string
 
 // The schemes.
 const (
-	SchemeFile Scheme = "file" // a disk that every node sees at the same path
+	SchemeFile    Scheme = "file" // a disk that every node sees at the same path
+	SchemeCluster Scheme = "mrw"  // the cluster's own store
 )
+
+// Staging is the folder in the cluster's store where a job keeps its scratch data,
+// and its copies of files that are on the submitter's machine.
+func Staging(job JobID) Path { return SchemeCluster.Path("/.staging/" + string(job)) }
+
+// Staged is where a job's copy of one of the submitter's files is.
+func Staged(job JobID, local Path) Path { return Staging(job).Join("in").Join(local.Name()) }
+
+var stagedPrefix = regexp.MustCompile(`^mrw:///\.staging/[^/]+/in/`)
 
 // Path returns the path of an absolute name in this kind of storage.
 func (s Scheme) Path(name string) Path {
@@ -48,5 +59,11 @@ func (p Path) Holds(other Path) bool {
 	return p == other || strings.HasPrefix(string(other), strings.TrimSuffix(string(p), "/")+"/")
 }
 
-// String shows a file on disk as other programs do, with no scheme.
-func (p Path) String() string { return strings.TrimPrefix(string(p), "file://") }
+// String shows a file on disk as other programs do, with no scheme, and a staged
+// copy as the file that it was made from.
+func (p Path) String() string {
+	if name, onDisk := strings.CutPrefix(string(p), "file://"); onDisk {
+		return name
+	}
+	return stagedPrefix.ReplaceAllLiteralString(string(p), "/")
+}

@@ -14,17 +14,20 @@ import (
 const stallTimeout = 30 * time.Second
 
 // Impatient wraps a bulk connection so that no read or write waits for ever.
-func Impatient(conn net.Conn) net.Conn { return impatientConn{conn} }
+func Impatient(conn net.Conn) net.Conn { return &impatientConn{conn, stallTimeout} }
 
-type impatientConn struct{ net.Conn }
+type impatientConn struct {
+	net.Conn
+	patience time.Duration
+}
 
-func (c impatientConn) Read(p []byte) (int, error) {
-	_ = c.SetReadDeadline(time.Now().Add(stallTimeout)) // if closed, Read says so
+func (c *impatientConn) Read(p []byte) (int, error) {
+	_ = c.SetReadDeadline(time.Now().Add(c.patience)) // if closed, Read says so
 	return c.Conn.Read(p)
 }
 
-func (c impatientConn) Write(p []byte) (int, error) {
-	_ = c.SetWriteDeadline(time.Now().Add(stallTimeout))
+func (c *impatientConn) Write(p []byte) (int, error) {
+	_ = c.SetWriteDeadline(time.Now().Add(c.patience))
 	return c.Conn.Write(p)
 }
 
@@ -43,7 +46,7 @@ func NewPeers(dialer *Dialer) *Peers { return &Peers{dialer: dialer} }
 
 // Link is a bulk connection, lent for one request.
 type Link struct {
-	net.Conn
+	*impatientConn
 	peers   *Peers
 	address Address
 	service Service
@@ -63,8 +66,9 @@ func Ask[Answer, Request any](ctx context.Context, p *Peers, address Address, se
 			if err != nil {
 				return nil, answer, err
 			}
-			link = &Link{Conn: Impatient(conn), peers: p, address: address, service: service}
+			link = &Link{impatientConn: &impatientConn{Conn: conn}, peers: p, address: address, service: service}
 		}
+		link.patience = stallTimeout
 		link.unwatch = context.AfterFunc(ctx, func() { link.Conn.Close() })
 		err := Send(link, request)
 		if err == nil {
@@ -74,6 +78,9 @@ func Ask[Answer, Request any](ctx context.Context, p *Peers, address Address, se
 			return link, answer, nil
 		}
 		link.Close()
+		if ctx.Err() != nil {
+			return nil, answer, context.Cause(ctx)
+		}
 		if hungUpWhileIdle := reused && !errors.Is(err, os.ErrDeadlineExceeded); !hungUpWhileIdle {
 			return nil, answer, Errorf(ErrUnavailable, "%s did not answer: %v", address, innermost(err))
 		}
@@ -91,6 +98,9 @@ func (p *Peers) takeIdle(address Address, service Service) *Link {
 	}
 	return nil
 }
+
+// SetPatience changes how long the rest of this request may stall.
+func (l *Link) SetPatience(patience time.Duration) { l.patience = patience }
 
 // Release returns a link whose answer has been read to its end.
 func (l *Link) Release() {

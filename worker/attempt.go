@@ -26,7 +26,7 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 	var outcome wire.Outcome
 	var err error
 	if assigned.Attempt.Task.Kind == wire.Cleanup {
-		err = s.cleanUp(ctx, assigned.Job)
+		err = s.cleanUp(ctx, assigned.Remove)
 	} else {
 		outcome, err = s.runInChild(ctx, assigned, progressed)
 	}
@@ -47,9 +47,15 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 }
 
 // cleanUp needs no process, as it runs no job code.
-func (s *session) cleanUp(ctx context.Context, job wire.Job) error {
+func (s *session) cleanUp(ctx context.Context, paths []wire.Path) error {
 	removed := make(chan error, 1)
-	go func() { removed <- store.Disk{}.RemoveAll(ctx, job.Scratch) }()
+	go func() {
+		var err error
+		for _, path := range paths {
+			err = errors.Join(err, store.Router{Cluster: store.NewCluster(s.mux, nil)}.RemoveAll(ctx, path))
+		}
+		removed <- err
+	}()
 	select {
 	case err := <-removed:
 		return err

@@ -39,6 +39,7 @@ type setup struct {
 	Token      wire.Token
 	Cluster    wire.ClusterID
 	OutputsDir string
+	BlocksDir  string
 	Share      int64 // of the worker's memory
 }
 
@@ -57,7 +58,7 @@ func (s *session) spawn(attempt wire.AttemptID) (*child, error) {
 	})
 	go relayCalls(c.mux, s.mux)
 	if c.control, err = c.mux.Open(); err == nil {
-		err = wire.Send(c.control, setup{w.Node, w.config.Token, w.cluster, w.outputs.dir, w.config.Budget.share()})
+		err = wire.Send(c.control, setup{w.Node, w.config.Token, w.cluster, w.outputs.dir, w.shelf.Dir(), w.config.Budget.share()})
 	}
 	if err != nil {
 		return nil, c.autopsy()

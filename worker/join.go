@@ -36,7 +36,11 @@ func (w *Worker) stayJoined(ctx context.Context, s *session) {
 		}
 		w.config.Log.Warn("lost the master")
 		var err error
-		if s, err = persist(ctx, w.config.Log, false, func() (*session, error) { return w.register(ctx) }); err != nil {
+		s, err = persist(ctx, w.config.Log, false, func() (*session, error) {
+			s, err := w.register(ctx)
+			return s, w.reassure(err)
+		})
+		if err != nil {
 			return
 		}
 	}

@@ -74,11 +74,13 @@ func newProcess(given setup, master wire.Caller) (*engine.Process, error) {
 	memory, err := shuffle.MapMemory(shuffleMemory)
 	debug.SetGCPercent(400) // records are garbage at once, and the limit below holds a large heap
 	debug.SetMemoryLimit(heap)
+	peers := wire.NewPeers(wire.NewDialer(given.Token, given.Cluster))
+	self := wire.Host{Worker: given.Worker.Worker, Rack: given.Worker.Rack}
 	return &engine.Process{
 		Worker:        given.Worker,
 		Master:        master,
-		Store:         store.Disk{},
-		Peers:         wire.NewPeers(wire.NewDialer(given.Token, given.Cluster)),
+		Store:         store.Router{Cluster: store.NewClusterOn(self, given.BlocksDir, master, peers)},
+		Peers:         peers,
 		Memory:        memory,
 		ScratchDir:    given.OutputsDir,
 		MapOutputPath: (&mapOutputs{dir: given.OutputsDir}).path,

@@ -35,7 +35,9 @@ func (w *Worker) openSession(ctx context.Context, conn *wire.Conn) (*session, er
 	var refusal *wire.Error
 	var err error
 	if s.control, err = s.mux.Open(); err == nil {
-		err = wire.Send(s.control, wire.Registration{Node: w.Node, Outputs: w.outputs.list()})
+		registration := wire.Registration{Node: w.Node, Outputs: w.outputs.list()}
+		registration.Blocks, registration.Space = w.shelf.Subscribe(func(report wire.BlockReport) { s.outbox.Post(wire.Report{Block: &report}) })
+		err = wire.Send(s.control, registration)
 	}
 	if err == nil {
 		refusal, err = wire.Receive[*wire.Error](s.control)
@@ -61,6 +63,8 @@ func (s *session) run(ctx context.Context) {
 		s.outbox.Deliver(ctx, s.control)
 		hangUp()
 	})
+	blockOrders := wire.NewOutbox[wire.BlockCommand]()
+	tasks.Go(func() { s.keepBlocks(ctx, blockOrders) })
 
 	for {
 		switch command, err := wire.Receive[wire.Command](s.control); {
@@ -73,6 +77,8 @@ func (s *session) run(ctx context.Context) {
 				s.kill(outcome.Attempt)
 				s.outbox.Post(wire.Report{Outcome: &outcome})
 			})
+		case command.Block != nil:
+			blockOrders.Post(*command.Block)
 		case command.Kill != nil:
 			s.kill(*command.Kill)
 		case command.Release != nil:

@@ -1,5 +1,6 @@
 // Package worker is the node that does. It runs the master's attempts in task
-// processes, and serves the map outputs that they leave.
+// processes, serves the map outputs that they leave, and keeps the blocks of
+// stored files.
 package worker
 
 import (
@@ -14,21 +15,23 @@ import (
 
 	"mrw/shuffle"
 	"mrw/store"
+	"mrw/store/blocks"
 	"mrw/wire"
 )
 
 // Config is how a worker is started.
 type Config struct {
-	Token     wire.Token
-	Seed      wire.Address // of any live member
-	Folder    *store.NodeFolder
-	Listen    wire.Address // if empty, the default port or else any
-	Advertise wire.Address
-	ID        wire.WorkerID
-	Name      string
-	Rack      wire.Rack
-	Budget    Budget
-	Log       *slog.Logger
+	Token      wire.Token
+	Seed       wire.Address // of any live member
+	Folder     *store.NodeFolder
+	Listen     wire.Address // if empty, the default port or else any
+	Advertise  wire.Address
+	Name       string
+	Rack       wire.Rack
+	Budget     Budget
+	Quota      int64 // for blocks; zero for the whole disk
+	Disposable bool  // the folder will not be used again
+	Log        *slog.Logger
 }
 
 // Worker is a running worker.
@@ -39,7 +42,9 @@ type Worker struct {
 	cluster wire.ClusterID
 	dialer  *wire.Dialer
 	gossip  *wire.Gossip
+	peers   *wire.Peers
 	outputs *mapOutputs
+	shelf   *blocks.Shelf
 	masters []wire.Address // where a master has been found, the latest first
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -47,8 +52,12 @@ type Worker struct {
 
 // Start returns once the master has accepted the worker. Until ctx ends it waits
 // for a cluster that cannot be reached, but not for one that refuses.
-func Start(ctx context.Context, config Config) (*Worker, error) {
+func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	w := &Worker{config: config}
+	if w.shelf, err = blocks.OpenShelf(config.Folder.Join("blocks"), config.Quota); err != nil {
+		return nil, err
+	}
+	defer func() { err = w.reassure(err) }()
 	seed, err := persist(ctx, config.Log, true, func() (*wire.Conn, error) {
 		return wire.NewDialer(config.Token, "").Dial(ctx, config.Seed, wire.ServiceProbe)
 	})
@@ -56,6 +65,10 @@ func Start(ctx context.Context, config Config) (*Worker, error) {
 		return nil, err
 	}
 	seed.Close()
+	id, err := w.identify(seed.Cluster)
+	if err != nil {
+		return nil, err
+	}
 	if w.outputs, err = newMapOutputs(config.Folder.Join("map-outputs")); err != nil {
 		return nil, err
 	}
@@ -63,9 +76,9 @@ func Start(ctx context.Context, config Config) (*Worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.cluster, w.dialer = seed.Cluster, port.Dialer
+	w.cluster, w.dialer, w.peers = seed.Cluster, port.Dialer, wire.NewPeers(port.Dialer)
 	w.Node = wire.Node{
-		Boot: wire.NewID[wire.BootID](), Worker: config.ID, Name: config.Name, Rack: config.Rack,
+		Boot: wire.NewID[wire.BootID](), Worker: id, Name: config.Name, Rack: config.Rack,
 		Slots: config.Budget.Slots, Memory: config.Budget.Memory, Address: port.Address,
 	}
 	if w.gossip, err = wire.StartGossip(port, w.Node); err != nil {
@@ -73,6 +86,7 @@ func Start(ctx context.Context, config Config) (*Worker, error) {
 		return nil, err
 	}
 	port.Handle(wire.ServiceShuffle, shuffle.NewServer(w.outputs.path).Serve)
+	port.Handle(wire.ServiceBlocks, blocks.Server{Shelf: w.shelf, Self: id, Peers: w.peers}.Serve)
 
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	w.stop = stop
@@ -82,6 +96,7 @@ func Start(ctx context.Context, config Config) (*Worker, error) {
 		w.Stop()
 		return nil, err
 	}
+	w.running.Go(func() { w.shelf.Scrub(life) })
 	w.running.Go(func() { w.stayJoined(life, first) })
 	return w, nil
 }
@@ -112,5 +127,6 @@ func (w *Worker) Stop() {
 	w.gossip.Stop()
 	w.stop()
 	w.running.Wait()
+	w.peers.Close()
 	w.outputs.close()
 }

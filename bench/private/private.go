@@ -73,7 +73,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 		c.stops = append(c.stops, folder.Release)
 		w, err := worker.Start(ctx, worker.Config{
 			Token: token, Seed: m.Address, Folder: folder, Listen: loopback,
-			ID: wire.WorkerID(name), Name: name, Rack: wire.DefaultRack, Budget: config.Budget, Log: config.Log,
+			Disposable: true, Name: name, Rack: wire.DefaultRack, Budget: config.Budget, Log: config.Log,
 		})
 		if err != nil {
 			return nil, err

@@ -98,7 +98,7 @@ func (t *Task) fail(err error) {
 	isVerdict := t.Attempt.Task.Kind == wire.Driver && !t.publishing && !errors.Is(err, wire.ErrUnavailable)
 	if lost, ok := errors.AsType[*shuffle.MapOutputError](err); ok {
 		failure.Blame, failure.Source = wire.BlameMapOutput, lost.Source
-	} else if isVerdict || errors.Is(err, wire.ErrInvalid) {
+	} else if isVerdict || errors.Is(err, wire.ErrInvalid) || errors.Is(err, wire.ErrMissing) {
 		failure.Blame = wire.BlameRequest
 	}
 	t.outcome.Failure = failure

@@ -17,7 +17,7 @@ func (t *Task) runMap(step *Step, plan *wire.Plan) error {
 		t.outcome.Counters[wire.MapOutputRecords] = t.Emitted
 	}()
 	if step.MapOnly != nil {
-		return t.writePart(func(part *bufio.Writer) error { return step.MapOnly(t, part) })
+		return t.writePart(step, func(part *bufio.Writer) error { return step.MapOnly(t, part) })
 	}
 	space := t.newWorkspace()
 	defer space.Close()

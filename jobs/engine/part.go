@@ -4,15 +4,21 @@ import (
 	"bufio"
 	"io"
 
+	"mrw/store"
 	"mrw/wire"
 )
 
 const partBufferSize = 256 << 10
 
 // writePart writes the attempt's file of output, at a path that no other attempt uses.
-func (t *Task) writePart(write func(*bufio.Writer) error) error {
+func (t *Task) writePart(step *Step, write func(*bufio.Writer) error) error {
 	path := t.Job.Scratch.Join(t.Attempt.Name())
-	file, err := t.process.Store.Create(t.Context, path)
+	// A reducer's output would push map output that is still to be read out of the cache.
+	options := store.Options{Uncached: step.IsOutput && step.MapOnly == nil}
+	if step.IsOutput {
+		options.Replicas = t.Job.Options.Replicas
+	}
+	file, err := t.process.Store.Create(t.Context, path, options)
 	if err != nil {
 		return err
 	}

@@ -19,8 +19,6 @@ const (
 	defaultMaps        = 8 // or more, once the splits are as large as they get
 	bytesPerReducer    = 128 << 20
 	maxDefaultReducers = 2000
-	// Opening a file costs about as much as reading this much of it.
-	fileOverhead = 32 << 10
 )
 
 func defaultSplitSize(total int64) int64 {
@@ -61,69 +59,19 @@ func (d *Driver) split(source Source) (splits []wire.Split, totalBytes int64, er
 	if err != nil {
 		return nil, 0, err
 	}
-	for _, file := range files {
-		totalBytes += file.Size
-	}
-	splits, err = splitFiles(files, cmp.Or(d.Job.Options.SplitSize, defaultSplitSize(totalBytes)))
+	totalBytes = store.TotalSize(files)
+	splits, err = splitFiles(files, cmp.Or(d.Job.Options.SplitSize, defaultSplitSize(totalBytes)), d.Job.Options.SplitSize > 0)
 	return splits, totalBytes, err
 }
 
 func (d *Driver) listInput(paths []wire.Path) ([]store.Entry, error) {
 	files, err := store.InputFiles(d.Context, d.process.Store, paths)
-	if errors.Is(err, wire.ErrNotFound) {
+	if errors.Is(err, wire.ErrNotFound) && !slices.ContainsFunc(paths, isStored) {
 		return nil, fmt.Errorf("%w, as seen from worker %s", err, d.process.Worker.Name)
 	} else if err != nil || !d.replacing {
 		return files, err
 	}
-	paths = slices.Clone(paths)
-	for _, file := range files {
-		paths = append(paths, file.Path) // a link may lead into the output
-	}
-	return files, d.output().CheckSpares(d.Context, paths...)
+	return files, d.output().CheckSpares(d.Context, paths, files)
 }
 
-var errTooManyMaps = wire.Errorf(wire.ErrInvalid, "the input needs more than %d maps: raise --split-size", wire.MaxMaps)
-
-// splitRows makes splits of nearly equal length.
-func splitRows(rows, most int64) ([]wire.Split, error) {
-	count := ceilDiv(rows, most)
-	if count > wire.MaxMaps {
-		return nil, errTooManyMaps
-	}
-	var splits []wire.Split
-	for first := int64(0); first < rows; count-- {
-		length := ceilDiv(rows-first, count)
-		splits = append(splits, wire.Split{Pieces: []wire.Piece{{Offset: first, Length: length}}})
-		first += length
-	}
-	return splits, nil
-}
-
-// splitFiles cuts large files and packs small neighbours, keeping input order.
-func splitFiles(files []store.Entry, size int64) ([]wire.Split, error) {
-	var splits []wire.Split
-	var room int64 // in the last split, if that holds small files
-	for _, file := range files {
-		switch cost := file.Size + fileOverhead; {
-		case file.Size == 0:
-		case cost <= size/4:
-			if cost > room {
-				splits, room = append(splits, wire.Split{}), size
-			}
-			last := &splits[len(splits)-1]
-			last.Pieces, room = append(last.Pieces, pieceOf(file, 0, file.Size)), room-cost
-		case int64(len(splits))+ceilDiv(file.Size, size) > wire.MaxMaps:
-			return nil, errTooManyMaps
-		default:
-			for offset := int64(0); offset < file.Size; offset += size {
-				splits = append(splits, wire.Split{Pieces: []wire.Piece{pieceOf(file, offset, min(size, file.Size-offset))}})
-			}
-			room = 0
-		}
-	}
-	return splits, nil
-}
-
-func pieceOf(file store.Entry, offset, length int64) wire.Piece {
-	return wire.Piece{File: file.Path, Offset: offset, Length: length, FileSize: file.Size, Modified: file.Modified.UnixNano()}
-}
+func isStored(path wire.Path) bool { return path.Scheme() == wire.SchemeCluster }

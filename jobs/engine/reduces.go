@@ -36,7 +36,7 @@ func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 		return err
 	}
 	groups.Progress = func(fraction float64) { t.Pulse.advance(fetchShare + (1-fetchShare)*fraction) }
-	err = t.writePart(func(part *bufio.Writer) (err error) {
+	err = t.writePart(step, func(part *bufio.Writer) (err error) {
 		// Damaged input explains whatever the reduce function made of it, a panic too.
 		defer func() {
 			damage := groups.Close()

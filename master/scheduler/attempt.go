@@ -35,7 +35,9 @@ func (s *Scheduler) launch(t *task, w *worker) {
 	case wire.Reduce:
 		a.fetching = true
 		t.step.fetching++
-	case wire.Driver, wire.Cleanup:
+	case wire.Cleanup:
+		assignment.Remove = j.litter()
+	case wire.Driver:
 	}
 	s.send(w, wire.Command{Launch: assignment})
 }

@@ -9,6 +9,9 @@ import (
 // succeed handles the first attempt of a task to finish well.
 func (s *Scheduler) succeed(a *attempt, outcome wire.Outcome) {
 	t, j := a.task, a.task.job
+	if t.id.Kind == wire.Map {
+		outcome.Counters = countLocality(t, a.worker, outcome.Counters)
+	}
 	switch {
 	case t.id.Kind == wire.Cleanup:
 		t.setState(done)

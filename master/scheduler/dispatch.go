@@ -65,8 +65,10 @@ func (s *Scheduler) offer(w *worker) bool {
 func (s *Scheduler) nextTask(st *step, w *worker) *task {
 	suitable := func(t *task) bool { return s.suits(t, w) }
 	switch {
+	case !s.due(st.notBefore):
+		return nil
 	case st.maps.count[pending] > 0:
-		return st.maps.queue.first(suitable)
+		return s.nextMap(st, w, suitable)
 	case st.rollbacks > 0 && !st.maps.complete():
 		return nil // each of these maps would send the reducer back again
 	}

@@ -1,6 +1,10 @@
 package scheduler
 
-import "mrw/wire"
+import (
+	"slices"
+
+	"mrw/wire"
+)
 
 // liveAttempt fences: only an attempt that is still wanted may ask or decide anything.
 func (s *Scheduler) liveAttempt(id wire.AttemptID) (*attempt, error) {
@@ -22,6 +26,8 @@ func (e Plan) apply(s *Scheduler) error {
 	switch {
 	case e.Step != len(j.steps) || j.currentStep() != nil:
 		return wire.Errorf(wire.ErrInvalid, "step %d is out of turn", e.Step+1)
+	case slices.ContainsFunc(e.Splits, func(split wire.Split) bool { return len(split.Pieces) == 0 }):
+		return wire.Errorf(wire.ErrInvalid, "a split is empty")
 	case e.Plan.Maps != len(e.Splits) || e.Plan.Maps > wire.MaxMaps || e.Plan.Reducers < 0 || e.Plan.Reducers > wire.MaxReducers:
 		return wire.Errorf(wire.ErrInvalid, "a step has at most %d maps and %d reducers", wire.MaxMaps, wire.MaxReducers)
 	}

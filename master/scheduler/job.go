@@ -129,7 +129,7 @@ func (s *Scheduler) advanceJobs() {
 }
 
 // cleanupPatience is how long an ended job waits for a worker to remove its scratch folder.
-const cleanupPatience = 10 * time.Second
+const cleanupPatience = 5 * time.Second
 
 // cleanUp reports whether all is done that can be.
 func (s *Scheduler) cleanUp(j *job) bool {
@@ -140,13 +140,20 @@ func (s *Scheduler) cleanUp(j *job) bool {
 		j.quietAt = s.now
 		s.release(j, wire.Release{Job: j.ID, Ended: true})
 	}
-	neverStarted := j.driver.tries == 0 && len(j.steps) == 0
 	mayHoldOldOutput := j.publication != nil && j.verdict.State != wire.Succeeded
-	if neverStarted || mayHoldOldOutput || j.cleanup.state == done {
+	if mayHoldOldOutput || j.cleanup.state == done {
 		return true
 	}
 	s.placeChore(&j.cleanup)
 	return j.cleanup.state == pending && s.due(j.quietAt.Add(cleanupPatience))
+}
+
+// litter is what the cleanup removes: all but output that the submitter has yet to fetch.
+func (j *job) litter() []wire.Path {
+	if j.Delivery != nil && j.verdict.State == wire.Succeeded {
+		return []wire.Path{j.Scratch, wire.Staged(j.ID, "")}
+	}
+	return []wire.Path{j.Scratch, wire.Staging(j.ID)}
 }
 
 func (s *Scheduler) release(j *job, release wire.Release) {

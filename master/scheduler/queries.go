@@ -38,7 +38,7 @@ func (s *Scheduler) status(j *job) wire.JobStatus {
 		return *j.final
 	}
 	status := wire.JobStatus{
-		ID: j.ID, Name: j.Name, State: wire.Running, Output: j.Output, Printed: j.printed,
+		ID: j.ID, Name: j.Name, State: wire.Running, Output: j.Output, Delivery: j.Delivery, Printed: j.printed,
 		Submitted: j.submitted, Seconds: s.now.Sub(j.submitted).Seconds(), Counters: wire.EngineCounters(),
 	}
 	if j.verdict == nil {

@@ -6,9 +6,9 @@ type queue struct{ tasks []*task }
 
 func (q *queue) push(t *task) { q.tasks = append(q.tasks, t) }
 
-// first returns the earliest pending task that is acceptable, or nil.
+// first returns the earliest pending task that is acceptable, or nil. A nil queue is empty.
 func (q *queue) first(acceptable func(*task) bool) *task {
-	for i := 0; i < len(q.tasks); i++ {
+	for i := 0; q != nil && i < len(q.tasks); i++ {
 		if t := q.tasks[i]; t.state != pending {
 			copy(q.tasks[1:], q.tasks[:i])
 			q.tasks = q.tasks[1:]

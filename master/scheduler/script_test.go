@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -19,6 +20,7 @@ var update = flag.Bool("update", false, "rewrite the expected effects in testdat
 // Each file in testdata is one race, written out: a line for each event, and
 // below it, indented, the effects. An attempt is written as [job/]m0.1, the first
 // try of map 0 in the job's last step; r is a reduce, d the driver, c the cleanup.
+// It has a prime for each restart of the master before its launch.
 func TestScripts(t *testing.T) {
 	names, _ := filepath.Glob("testdata/*.txt")
 	if len(names) == 0 {
@@ -48,6 +50,7 @@ func TestScripts(t *testing.T) {
 
 type player struct {
 	s        *Scheduler
+	ledger   Ledger
 	now      time.Time
 	attempts map[string]wire.AttemptID
 	outcomes map[string]wire.Outcome
@@ -107,7 +110,19 @@ func (p *player) event(verb, subject string, o options) Event {
 		for i := range plan.Plan.Maps {
 			plan.Splits = append(plan.Splits, wire.Split{Pieces: []wire.Piece{{File: wire.SchemeFile.Path(fmt.Sprint("in", i))}}})
 		}
+		for i, on := range o.list("on") {
+			plan.Splits[i].Pieces[0].File = wire.SchemeCluster.Path("in")
+			plan.Splits[i].Hosts = []wire.Host{{Worker: wire.WorkerID(on), Rack: p.s.workers[wire.WorkerID(on)].Rack}}
+		}
 		return plan
+	case "restart":
+		p.s = Restore(p.s.term+1, p.now, p.ledger.Facts())
+		return Tick{}
+	case "counters":
+		status, _ := p.s.Status(p.now, wire.JobID(subject))
+		maps.DeleteFunc(status.Counters, func(_ string, n int64) bool { return n == 0 })
+		p.say("%v", status.Counters)
+		return nil
 	case "print":
 		return Print{Attempt: attempt, Index: o.number("index"), Text: o["text"]}
 	case "publish":
@@ -145,7 +160,7 @@ func (p *player) name(a wire.AttemptID) string {
 	if !a.Task.Kind.TakesSlot() {
 		name = fmt.Sprintf("%.1s.%d", a.Task.Kind, a.Try)
 	}
-	if a.Job != "j" {
+	if name += strings.Repeat("'", int(a.Term-1)); a.Job != "j" {
 		name = string(a.Job) + "/" + name
 	}
 	p.attempts[name] = a
@@ -157,6 +172,7 @@ func (p *player) describe(effects Effects) {
 		p.say("refused: %v", effects.Refusal)
 	}
 	for _, fact := range effects.Log {
+		p.ledger.Add(fact)
 		switch {
 		case fact.Committed != nil:
 			p.say("log: commit %s", p.name(fact.Committed.Attempt))

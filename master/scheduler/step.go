@@ -1,6 +1,10 @@
 package scheduler
 
-import "mrw/wire"
+import (
+	"time"
+
+	"mrw/wire"
+)
 
 type step struct {
 	job           *job
@@ -9,6 +13,8 @@ type step struct {
 	splits        []wire.Split
 	maps, reduces phase
 	result        *wire.StepResult // nil until the step is done
+	near          locality
+	notBefore     time.Time
 
 	outputs  []wire.MapOutput    // append-only; each reducer has a cursor into it
 	held     map[*worker][]*task // some may have moved on: check the result's holder
@@ -30,13 +36,13 @@ type phase struct {
 func (p *phase) complete() bool { return p.count[done] == len(p.tasks) }
 
 func newStep(j *job, plan wire.Plan, splits []wire.Split) *step {
-	st := &step{job: j, index: len(j.steps), plan: plan, splits: splits, held: map[*worker][]*task{}}
+	st := &step{job: j, index: len(j.steps), plan: plan, splits: splits, held: map[*worker][]*task{}, near: newLocality()}
 	for kind, size := range map[wire.TaskKind]int{wire.Map: plan.Maps, wire.Reduce: plan.Reducers} {
 		p := st.phase(kind)
 		p.tasks, p.count[pending] = make([]task, size), size
 		for i := range p.tasks {
 			p.tasks[i] = task{id: wire.TaskID{Kind: kind, Step: st.index, Index: i}, job: j, step: st}
-			p.queue.push(&p.tasks[i])
+			st.enqueue(&p.tasks[i])
 		}
 	}
 	return st

@@ -45,7 +45,7 @@ func (t *task) setState(state taskState) {
 		p := t.step.phase(t.id.Kind)
 		p.count[t.state]--
 		if p.count[state]++; state == pending {
-			p.queue.push(t)
+			t.step.enqueue(t)
 		}
 	}
 	t.state = state

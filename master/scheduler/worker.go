@@ -67,6 +67,7 @@ func (s *Scheduler) adopt(w *worker, outcome wire.Outcome) (_ wire.Release, need
 	}
 	upsetsReducers := t.result != nil && t.result.digest != outcome.Digest
 	if t.state != done && !upsetsReducers && !slices.Contains(t.avoid, w) {
+		outcome.Counters = countLocality(t, w, outcome.Counters)
 		s.acceptMapOutput(t, w, outcome)
 		s.killAttempts(t)
 		s.stirred = true

@@ -1,0 +1,153 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/urfave/cli/v2"
+
+	"mrw/store"
+	"mrw/wire"
+)
+
+func fsCommand() *cli.Command {
+	return &cli.Command{
+		Name: "fs", Usage: "work with the files in a cluster's store",
+		UsageText: "mrw fs COMMAND ARGS... [options]\n\nA stored path is /name or mrw:///name, and may be a pattern such as '/logs/2026-*'.",
+		Subcommands: []*cli.Command{
+			lsCommand(), putCommand(), getCommand(), catCommand(), cpCommand(), mvCommand(), rmCommand(), mkdirCommand(),
+			duCommand(), dfCommand(), getmergeCommand(), setrepCommand(), fsckCommand(),
+		},
+	}
+}
+
+// files is what an fs command works with.
+type files struct {
+	store.Store
+	ctx    context.Context
+	client *wire.Client
+}
+
+func fsSubcommand(name, operands, usage string, flags []cli.Flag, action func(f files, operands []string) error) *cli.Command {
+	command := &cli.Command{Name: name, ArgsUsage: operands, Usage: usage, Flags: flags}
+	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		return action(files{storeOf(client), c.Context, client}, c.Args().Slice())
+	})
+}
+
+// storedPath takes a path with no scheme to be in the cluster's store.
+func storedPath(text string) (wire.Path, error) {
+	if text != "" && !hasScheme.MatchString(text) {
+		return wire.SchemeCluster.Path(text), nil
+	}
+	return localPath(text)
+}
+
+// localPath takes a path with no scheme to be on this machine.
+func localPath(text string) (wire.Path, error) {
+	path, err := parsePath(text)
+	if err != nil {
+		return "", usagef("%q is not a path: %w", text, err)
+	}
+	return path, nil
+}
+
+// find returns what the operands name or match. With none, that is the root.
+func (f files) find(operands []string, parse func(string) (wire.Path, error)) (entries []store.Entry, err error) {
+	if len(operands) == 0 {
+		operands = []string{"/"}
+	}
+	for _, operand := range operands {
+		path, err := parse(operand)
+		if err != nil {
+			return nil, err
+		}
+		found, err := store.Find(f.ctx, f, path)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, found...)
+	}
+	return entries, nil
+}
+
+// findStored is find for commands that make sense only in the cluster's store.
+func (f files) findStored(operands []string) ([]store.Entry, error) {
+	return f.find(operands, func(text string) (wire.Path, error) {
+		path, err := storedPath(text)
+		if err == nil && path.Scheme() != wire.SchemeCluster {
+			err = usagef("%s is not in the cluster's store", text)
+		}
+		return path, err
+	})
+}
+
+func mkdirCommand() *cli.Command {
+	parents := &cli.BoolFlag{Name: "p", Hidden: true} // it always does
+	return fsSubcommand("mkdir", "PATH...", "make folders, with their parents", []cli.Flag{parents}, func(f files, operands []string) error {
+		for _, operand := range operands {
+			path, err := storedPath(operand)
+			if err == nil {
+				err = f.MkdirAll(f.ctx, path)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func mvCommand() *cli.Command {
+	return fsSubcommand("mv", "SOURCE... TARGET", "rename files or folders, all or none", nil, func(f files, operands []string) error {
+		sources, err := f.findStored(operands[:len(operands)-1])
+		if err != nil {
+			return err
+		}
+		targets, err := f.targets(sources, operands[len(operands)-1], storedPath)
+		if err != nil {
+			return err
+		}
+		moves := make([]store.Move, len(sources))
+		for i, source := range sources {
+			moves[i] = store.Move{From: source.Path, To: targets[i]}
+		}
+		return f.Rename(f.ctx, moves...)
+	})
+}
+
+func recursiveFlag(into *bool, usage string) cli.Flag {
+	return &cli.BoolFlag{Name: "recursive", Aliases: []string{"r", "R"}, Usage: usage, Destination: into, DisableDefaultText: true}
+}
+
+func rmCommand() *cli.Command {
+	var recursive bool
+	flags := []cli.Flag{recursiveFlag(&recursive, "remove folders too, with all that is in them")}
+	return fsSubcommand("rm", "PATH...", "remove files, for good", flags, func(f files, operands []string) error {
+		entries, err := f.findStored(operands)
+		for _, entry := range entries {
+			if entry.Kind == store.Folder && !recursive {
+				return fmt.Errorf("%s is a folder: add -r to remove it", entry.Path)
+			}
+		}
+		for i := 0; i < len(entries) && err == nil; i++ {
+			err = f.RemoveAll(f.ctx, entries[i].Path)
+		}
+		return err
+	})
+}
+
+func setrepCommand() *cli.Command {
+	return fsSubcommand("setrep", "N PATH...", "change how many replicas files have", nil, func(f files, operands []string) error {
+		replicas, err := strconv.Atoi(operands[0])
+		if err != nil || replicas < 1 || replicas > wire.MaxReplicas {
+			return usagef("N cannot be %q: write a whole number from 1 to %d", operands[0], wire.MaxReplicas)
+		}
+		entries, err := f.findStored(operands[1:])
+		for i := 0; i < len(entries) && err == nil; i++ {
+			_, err = wire.SetReplicas.Call(f.ctx, f.client, wire.ReplicasRequest{Name: entries[i].Path.Name(), Replicas: replicas})
+		}
+		return err
+	})
+}

@@ -1,0 +1,146 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"mrw/jobs/engine"
+	"mrw/store"
+	"mrw/wire"
+)
+
+func storeOf(client *wire.Client) store.Store {
+	return store.Router{Cluster: store.NewCluster(client, client.Peers)}
+}
+
+// stage uploads the inputs that are on this machine alone, and points the job at
+// the copies. An output on this machine becomes a delivery.
+func (r *request) stage(ctx context.Context, s store.Store) error {
+	var inputs []wire.Path
+	for _, arg := range r.paths {
+		switch {
+		case !arg.plain:
+		case arg.role == engine.Input:
+			inputs, r.Args[arg.index] = append(inputs, arg.path), string(wire.Staged(r.ID, arg.path))
+		default:
+			r.Delivery = &wire.Delivery{Path: arg.path, Overwrite: r.Options.Overwrite}
+			r.Output = wire.Staging(r.ID).Join("out")
+			r.Args[arg.index] = string(r.Output)
+		}
+	}
+	files, err := store.InputFiles(ctx, s, inputs)
+	if err != nil {
+		return err
+	}
+	if err := r.checkOutput(ctx, s, files); err != nil {
+		return err
+	}
+
+	upload := &store.Copy{Store: s}
+	for _, input := range inputs {
+		found, _ := store.Find(ctx, s, input) // InputFiles has just found them
+		for _, entry := range found {
+			if entry.Kind == store.Folder {
+				upload.Add(entry, wire.Staged(r.ID, entry.Path)) // it may be empty
+			}
+		}
+	}
+	for _, file := range files {
+		upload.Add(file, wire.Staged(r.ID, file.Path))
+	}
+	if len(files) > 0 {
+		if err := awaitWorker(ctx, r.client); err != nil {
+			return err
+		}
+	}
+	return runCopy(ctx, "upload", upload)
+}
+
+// checkOutput refuses, before anything is uploaded, an output that the driver
+// cannot judge: one that is on this machine, or that may hold files that are.
+func (r *request) checkOutput(ctx context.Context, s store.Store, uploaded []store.Entry) error {
+	output := store.Output{Store: s, Path: r.Output}
+	if r.Delivery != nil {
+		output.Path = r.Delivery.Path
+	} else if len(uploaded) == 0 || r.Output == "" {
+		return nil
+	}
+	occupied, err := output.Check(ctx, r.Options.Overwrite)
+	if err != nil || !occupied {
+		return err
+	}
+	var inputs []wire.Path
+	for _, arg := range r.paths {
+		if arg.role == engine.Input {
+			inputs = append(inputs, arg.path)
+		}
+	}
+	return output.CheckSpares(ctx, inputs, uploaded)
+}
+
+// awaitWorker waits, as a job would, until there is somewhere to upload to.
+func awaitWorker(ctx context.Context, client *wire.Client) error {
+	for tries := 0; ; tries++ {
+		workers, err := wire.ListWorkers.Call(ctx, client, wire.None{})
+		if err != nil || slices.ContainsFunc(workers, func(w wire.WorkerStatus) bool { return w.State == wire.Alive }) {
+			return err
+		}
+		if tries == 0 {
+			fmt.Fprintln(os.Stderr, "upload: waiting for a worker to join")
+		}
+		if err := wire.Sleep(ctx, 250*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+// deliver brings a job's staged output to this machine, all or nothing, and only
+// then removes it from the cluster.
+func deliver(ctx context.Context, s store.Store, job wire.JobStatus, to wire.Delivery) error {
+	staged, err := s.List(ctx, job.Output)
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := s.Stat(ctx, to.Path.Join(store.SuccessMarker)); err == nil {
+			return nil
+		}
+		return fmt.Errorf("the output of %s has been fetched already, or removed, and is not at %s", job.ID, to.Path)
+	}
+	if err == nil {
+		err = download(ctx, staged, store.Output{Store: s, Path: to.Path, Scratch: store.ScratchBeside(to.Path, wire.NewJobID())}, to.Overwrite)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; the job has succeeded, and `mrw wait %s [--output DIR]` fetches its output", err, job.ID)
+	}
+	return s.RemoveAll(ctx, wire.Staging(job.ID))
+}
+
+func download(ctx context.Context, staged []store.Entry, output store.Output, overwrite bool) (err error) {
+	if _, err := output.Check(ctx, overwrite); err != nil {
+		return err
+	}
+	defer func() {
+		if err == nil || !store.BeganPublishing(output.Scratch.Name()) {
+			err = errors.Join(err, output.Store.RemoveAll(ctx, output.Scratch))
+		}
+	}()
+	copies := &store.Copy{Store: output.Store}
+	var parts []store.NamedPart
+	for _, entry := range staged {
+		if name := entry.Path.Base(); name != store.SuccessMarker {
+			copies.Add(entry, output.Scratch.Join(name))
+			parts = append(parts, store.NamedPart{Part: wire.Part{Path: output.Scratch.Join(name), Size: entry.Size}, Name: name})
+		}
+	}
+	if err := runCopy(ctx, "download", copies); err != nil {
+		return err
+	}
+	replace, err := output.Check(ctx, overwrite)
+	if err != nil {
+		return err
+	}
+	return output.Publish(ctx, parts, replace)
+}

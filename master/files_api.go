@@ -1,0 +1,86 @@
+package master
+
+import (
+	"context"
+	"time"
+
+	"mrw/master/namespace"
+	"mrw/wire"
+)
+
+func (f *files) route(r wire.Router) {
+	answer(r, f, wire.StatFile, func(query wire.StatQuery) (wire.FileInfo, error) {
+		info, err := f.ns.Stat(query.Name)
+		f.locate(&info, query.Blocks)
+		return info, err
+	})
+	answer(r, f, wire.ListFolder, func(query wire.ListQuery) (wire.ListPage, error) {
+		page, err := f.ns.List(query)
+		for i := range page.Entries {
+			f.locate(&page.Entries[i], wire.MaxFileBlocks)
+		}
+		return page, err
+	})
+	answer(r, f, wire.LocateBlock, func(id wire.BlockID) ([]wire.Replica, error) {
+		if fate, _ := f.ns.Fate(id); fate != namespace.Wanted {
+			return nil, wire.Errorf(wire.ErrNotFound, "the file has been removed or replaced")
+		}
+		return f.replicas.Locate(id), nil
+	})
+	answer(r, f, wire.SuspectBlock, func(id wire.BlockID) (wire.None, error) {
+		f.replicas.Suspect(id)
+		return wire.None{}, nil
+	})
+	answer(r, f, wire.RenewUpload, func(id wire.FileID) (wire.None, error) {
+		delete(f.leases, id) // the next tick starts a new one
+		return wire.None{}, nil
+	})
+	answer(r, f, wire.PlaceBlock, f.replicas.Place)
+	answer(r, f, wire.ListDisks, func(wire.None) ([]wire.DiskStatus, error) { return f.replicas.Disks(), nil })
+
+	wire.BeginUpload.Handle(r, func(_ context.Context, request wire.UploadRequest) (wire.FileID, error) {
+		result, err := f.change(namespace.Operation{Begin: &request}, nil)
+		return result.Begun, err
+	})
+	wire.CommitUpload.Handle(r, f.commit)
+	logged(r, f, wire.AbortUpload, func(id wire.FileID) namespace.Operation { return namespace.Operation{Abandon: &id} })
+	logged(r, f, wire.MakeFolders, func(name string) namespace.Operation { return namespace.Operation{MakeFolders: name} })
+	logged(r, f, wire.RenameFiles, func(moves []wire.Rename) namespace.Operation { return namespace.Operation{Rename: moves} })
+	logged(r, f, wire.RemoveFiles, func(name string) namespace.Operation { return namespace.Operation{Remove: name} })
+	logged(r, f, wire.SetReplicas, func(request wire.ReplicasRequest) namespace.Operation {
+		return namespace.Operation{SetReplicas: &request}
+	})
+}
+
+// answer handles a method that logs nothing.
+func answer[Request, Response any](r wire.Router, f *files, method wire.Method[Request, Response], do func(Request) (Response, error)) {
+	method.Handle(r, func(_ context.Context, request Request) (response Response, err error) {
+		f.update(func() { response, err = do(request) })
+		return response, err
+	})
+}
+
+// logged handles a method whose request is simply an operation.
+func logged[Request any](r wire.Router, f *files, method wire.Method[Request, wire.None], operation func(Request) namespace.Operation) {
+	method.Handle(r, func(_ context.Context, request Request) (wire.None, error) {
+		_, err := f.change(operation(request), nil)
+		return wire.None{}, err
+	})
+}
+
+func (f *files) locate(info *wire.FileInfo, most int) {
+	if info.File != nil {
+		for index := range min(info.File.BlockCount(), most) {
+			info.Replicas = append(info.Replicas, f.replicas.Locate(info.File.Block(index).ID))
+		}
+	}
+}
+
+func (f *files) commit(_ context.Context, request wire.CommitRequest) (wire.None, error) {
+	request.File.Modified = time.Now()
+	commit := namespace.Commit{Name: request.Name, Replace: request.Replace, File: request.File}
+	_, err := f.change(namespace.Operation{Commit: &commit}, func() {
+		f.replicas.Written(request.File, request.Holders[:min(len(request.Holders), request.File.BlockCount())])
+	})
+	return wire.None{}, err
+}

@@ -1,0 +1,59 @@
+package namespace
+
+import (
+	"maps"
+	"path"
+
+	"mrw/wire"
+)
+
+// Image is a namespace at one moment. It shares nothing with the namespace.
+type Image struct {
+	Header  Header
+	Entries []Entry // every folder before what is in it
+}
+
+// Header is the part of an image that is not the tree.
+type Header struct {
+	Last    wire.FileID
+	Issued  map[wire.Epoch]uint64
+	Uploads []wire.FileID
+}
+
+// Entry is a file or, if File is nil, a folder.
+type Entry struct {
+	Name string
+	File *wire.File `codec:",omitempty"`
+}
+
+// Image copies the namespace.
+func (ns *Namespace) Image() Image {
+	image := Image{Header: Header{ns.last, maps.Clone(ns.issued), ns.Uploads()}}
+	ns.root.walk("/", func(name string, n *node) { image.Entries = append(image.Entries, Entry{name, n.info(name).File}) })
+	return image
+}
+
+// Restore replaces the namespace with an image's.
+func (ns *Namespace) Restore(image Image) error {
+	*ns = *New()
+	ns.last = image.Header.Last
+	maps.Copy(ns.issued, image.Header.Issued)
+	for _, id := range image.Header.Uploads {
+		ns.uploads[id] = true
+	}
+	for _, entry := range image.Entries {
+		if entry.File == nil {
+			if _, err := ns.makeFolders(entry.Name); err != nil {
+				return err
+			}
+			continue
+		}
+		parent, err := ns.vacancy(entry.Name, false)
+		if err != nil {
+			return err
+		}
+		ns.files[entry.File.ID] = entry.File
+		parent.set(path.Base(entry.Name), &node{file: entry.File})
+	}
+	return nil
+}

@@ -1,0 +1,206 @@
+package namespace
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"mrw/wire"
+)
+
+// Operation is a change to the namespace. Exactly one field is set.
+type Operation struct {
+	NewEpoch    wire.Epoch            `codec:",omitempty"`
+	Begin       *wire.UploadRequest   `codec:",omitempty"`
+	Commit      *Commit               `codec:",omitempty"`
+	Abandon     *wire.FileID          `codec:",omitempty"`
+	MakeFolders string                `codec:",omitempty"`
+	Rename      []wire.Rename         `codec:",omitempty"`
+	Remove      string                `codec:",omitempty"`
+	SetReplicas *wire.ReplicasRequest `codec:",omitempty"`
+}
+
+// Commit makes an upload a file.
+type Commit struct {
+	Name    string
+	Replace bool
+	File    wire.File
+}
+
+// Result is the outcome of an operation. One that fails has changed nothing.
+type Result struct {
+	Err     error
+	Begun   wire.FileID
+	Touched []wire.FileID // whose blocks may have another fate, or need other replicas
+}
+
+// Apply carries out an operation.
+func (ns *Namespace) Apply(op Operation) (result Result) {
+	switch {
+	case op.NewEpoch != 0:
+		ns.last.Epoch = op.NewEpoch
+	case op.Begin != nil:
+		result.Begun, result.Err = ns.begin(*op.Begin)
+	case op.Commit != nil:
+		result.Touched, result.Err = ns.commit(*op.Commit)
+	case op.Abandon != nil:
+		delete(ns.uploads, *op.Abandon)
+		result.Touched = []wire.FileID{*op.Abandon}
+	case op.MakeFolders != "":
+		_, result.Err = ns.makeFolders(op.MakeFolders)
+	case op.Rename != nil:
+		result.Err = ns.renameAll(op.Rename)
+	case op.Remove != "":
+		result.Touched, result.Err = ns.remove(op.Remove)
+	case op.SetReplicas != nil:
+		result.Touched, result.Err = ns.setReplicas(*op.SetReplicas)
+	}
+	return result
+}
+
+// vacancy returns the folder in which something new may take this name.
+func (ns *Namespace) vacancy(name string, replaceFile bool) (*node, error) {
+	parent, err := ns.parentOf(name)
+	if err != nil {
+		return nil, err
+	}
+	if existing := parent.children[path.Base(name)]; existing != nil && (!replaceFile || existing.file == nil) {
+		return nil, refusal(wire.ErrExists, name, "already exists")
+	}
+	return parent, nil
+}
+
+func (ns *Namespace) begin(request wire.UploadRequest) (wire.FileID, error) {
+	if _, err := ns.vacancy(request.Name, request.Replace); err != nil {
+		return wire.FileID{}, err
+	}
+	ns.last.Serial++
+	ns.issued[ns.last.Epoch], ns.uploads[ns.last] = ns.last.Serial, true
+	return ns.last, nil
+}
+
+func (ns *Namespace) commit(c Commit) (touched []wire.FileID, err error) {
+	file := c.File
+	switch {
+	case ns.files[file.ID] != nil:
+		return nil, nil // a repeat
+	case !ns.uploads[file.ID]:
+		return nil, refusal(wire.ErrStale, c.Name, "was not written: its upload was silent for too long, and was given up")
+	case file.Size < 0 || file.BlockSize < wire.MinBlockSize || file.BlockSize > wire.MaxBlockSize || file.Size > file.BlockSize*wire.MaxFileBlocks:
+		return nil, refusal(wire.ErrInvalid, c.Name, "has an impossible size or block size")
+	}
+	parent, err := ns.vacancy(c.Name, c.Replace)
+	if err = errors.Join(err, checkReplicas(file.Replicas)); err != nil {
+		return nil, err
+	}
+	if replaced := parent.children[path.Base(c.Name)]; replaced != nil {
+		touched = ns.forget(replaced)
+	}
+	delete(ns.uploads, file.ID)
+	ns.files[file.ID] = &file
+	parent.set(path.Base(c.Name), &node{file: &file})
+	return append(touched, file.ID), nil
+}
+
+func checkReplicas(replicas int) error {
+	if replicas < 1 || replicas > wire.MaxReplicas {
+		return wire.Errorf(wire.ErrInvalid, "a file has from 1 to %d replicas", wire.MaxReplicas)
+	}
+	return nil
+}
+
+func (ns *Namespace) makeFolders(name string) (*node, error) {
+	parts, err := elements(name)
+	if err != nil {
+		return nil, err
+	}
+	n := ns.root
+	for i, part := range parts {
+		if n.children[part] == nil {
+			n.set(part, newFolder())
+		}
+		if n = n.children[part]; n.file != nil {
+			return nil, refusal(wire.ErrExists, strings.Join(parts[:i+1], "/"), "is a file, not a folder")
+		}
+	}
+	return n, nil
+}
+
+// renameAll makes all of the moves or none.
+func (ns *Namespace) renameAll(moves []wire.Rename) error {
+	for i, move := range moves {
+		if err := ns.rename(move.From, move.To); err != nil {
+			for _, made := range slices.Backward(moves[:i]) {
+				_ = ns.rename(made.To, made.From) // it was just there
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (ns *Namespace) rename(from, to string) error {
+	moved, err := ns.find(from)
+	if err != nil {
+		return err
+	}
+	source, err := ns.parentOf(from)
+	if err != nil {
+		return err
+	}
+	target, err := ns.vacancy(to, false)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(to, from+"/") {
+		return refusal(wire.ErrInvalid, from, "cannot move into itself")
+	}
+	if len(to) > len(from) { // what is inside must stay within reach
+		moved.walk(to, func(name string, _ *node) {
+			if len(name) > wire.MaxPathBytes {
+				_, err = elements(name)
+			}
+		})
+	}
+	if err == nil {
+		source.set(path.Base(from), nil)
+		target.set(path.Base(to), moved)
+	}
+	return err
+}
+
+func (ns *Namespace) remove(name string) ([]wire.FileID, error) {
+	removed, err := ns.find(name)
+	if errors.Is(err, wire.ErrNotFound) {
+		return nil, nil
+	}
+	parent, err := ns.parentOf(name)
+	if err != nil {
+		return nil, err
+	}
+	parent.set(path.Base(name), nil)
+	return ns.forget(removed), nil
+}
+
+func (ns *Namespace) forget(top *node) []wire.FileID {
+	return top.changeFiles(func(file *wire.File) { delete(ns.files, file.ID) })
+}
+
+func (ns *Namespace) setReplicas(request wire.ReplicasRequest) ([]wire.FileID, error) {
+	top, err := ns.find(request.Name)
+	if err = errors.Join(err, checkReplicas(request.Replicas)); err != nil {
+		return nil, err
+	}
+	return top.changeFiles(func(file *wire.File) { file.Replicas = request.Replicas }), nil
+}
+
+func (n *node) changeFiles(change func(*wire.File)) (touched []wire.FileID) {
+	n.walk("", func(_ string, each *node) {
+		if each.file != nil {
+			change(each.file)
+			touched = append(touched, each.file.ID)
+		}
+	})
+	return touched
+}

@@ -1,0 +1,132 @@
+package replication
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"mrw/master/namespace"
+	"mrw/wire"
+)
+
+// Join takes a worker's full report, in place of all that was known of it. It
+// returns how many of the blocks are foreign.
+func (m *Map) Join(now time.Time, report wire.Registration) (foreign int) {
+	m.Leave(now, report.Node.Worker)
+	n := m.nodes[report.Node.Worker]
+	if n == nil {
+		n = &node{blocks: map[*block]bool{}}
+		m.nodes[report.Node.Worker], m.roster = n, append(m.roster, n)
+	}
+	for b := range n.blocks {
+		m.dropReplica(n, b)
+	}
+	n.Node, n.alive, n.space, n.foreign = report.Node, true, report.Space, 0
+	for _, stored := range report.Blocks {
+		if fate, _ := m.ns.Fate(stored.ID); fate == namespace.Foreign || !plausible(stored.ID) {
+			n.foreign++
+		} else {
+			m.judgeLength(m.addReplica(n, stored))
+		}
+	}
+	if n.foreign > 0 {
+		m.order(n, wire.BlockCommand{Foreign: n.foreign})
+	}
+	m.sweepDue = true // any block may now have somewhere to go
+	return n.foreign
+}
+
+func plausible(id wire.BlockID) bool { return id.Index >= 0 && id.Index < wire.MaxFileBlocks }
+
+// Leave notes the end of a worker's session.
+func (m *Map) Leave(now time.Time, worker wire.WorkerID) {
+	if n := m.nodes[worker]; n != nil && n.alive {
+		n.alive, n.awaySince, m.sweepDue = false, now, true
+		for len(n.copying) > 0 {
+			m.endCopy(n, n.copying[0].id)
+		}
+	}
+}
+
+// Report takes news from a worker that has joined.
+func (m *Map) Report(now time.Time, worker wire.WorkerID, report wire.BlockReport) {
+	n := m.nodes[worker]
+	m.sweepDue = m.sweepDue || n.space.Free < wire.MaxBlockSize && report.Space.Free > n.space.Free+wire.MinBlockSize
+	n.space = report.Space
+	switch {
+	case report.Stored != nil && plausible(report.Stored.ID):
+		m.endCopy(n, report.Stored.ID)
+		n.promised = max(n.promised-report.Stored.Length, 0)
+		m.review(m.addReplica(n, *report.Stored))
+	case report.CopyFailed != nil:
+		m.endCopy(n, *report.CopyFailed)
+		n.restUntil = now.Add(restAfterFailure)
+		m.review(m.find(*report.CopyFailed))
+	case report.Gone != nil:
+		if b := m.find(*report.Gone); b != nil {
+			m.dropReplica(n, b)
+			m.review(b)
+		}
+	case report.Corrupt != nil:
+		if b := m.find(*report.Corrupt); b != nil && b.on(n) != nil && b.on(n).state == intact {
+			b.on(n).state = corrupt
+			m.Suspect(b.id) // what has damaged one may have damaged the others
+			m.review(b)
+		}
+	}
+}
+
+// Written takes a writer's word for where a new file's blocks are, so that it
+// can be read before the workers' own reports arrive.
+func (m *Map) Written(file wire.File, holders [][]wire.WorkerID) {
+	for index, workers := range holders {
+		for _, worker := range workers {
+			if n, b := m.nodes[worker], m.find(file.Block(index).ID); n != nil && n.alive && (b == nil || b.on(n) == nil) {
+				m.addReplica(n, file.Block(index))
+			}
+		}
+	}
+}
+
+// Reconsider looks at the blocks of files that the namespace has changed.
+func (m *Map) Reconsider(files ...wire.FileID) {
+	for _, id := range files {
+		for _, b := range slices.Clone(m.files[id]) {
+			m.review(b)
+		}
+	}
+}
+
+// Suspect has the holders of a block check it. A reader's word alone condemns nothing.
+func (m *Map) Suspect(id wire.BlockID) {
+	if b := m.find(id); b != nil {
+		for _, r := range b.replicas {
+			if r.node.alive && r.state == intact {
+				m.order(r.node, wire.BlockCommand{Verify: &b.id})
+			}
+		}
+	}
+}
+
+// Tick must be called about once a second.
+func (m *Map) Tick(now time.Time) {
+	if !m.settled && !now.Before(m.settledAt) {
+		m.settled, m.sweepDue = true, true
+	}
+	for _, n := range m.roster {
+		n.promised -= n.promised / 8 // writes that never came
+		if !n.restUntil.IsZero() && !now.Before(n.restUntil) {
+			n.restUntil, m.sweepDue = time.Time{}, true
+		}
+		if !n.alive && len(n.blocks) > 0 && now.Sub(n.awaySince) >= m.delay {
+			for b := range n.blocks {
+				m.dropReplica(n, b)
+			}
+			m.sweepDue = true
+		}
+	}
+	if m.sweepDue && m.settled {
+		m.sweepDue = false
+		m.Reconsider(slices.SortedFunc(maps.Keys(m.files), wire.FileID.Compare)...)
+	}
+}

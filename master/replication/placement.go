@@ -1,0 +1,74 @@
+package replication
+
+import (
+	"slices"
+
+	"mrw/wire"
+)
+
+// spares let a pipeline pass over workers that turn out to be full or unreachable.
+const spares = 2
+
+// Place chooses workers for a new block: the writer's own, then one in another
+// rack, then a second in that rack. That survives the loss of a rack, and crosses
+// between racks only once.
+func (m *Map) Place(request wire.PlaceRequest) ([]wire.Replica, error) {
+	if !m.ns.Uploading(request.Block.ID.File) {
+		return nil, wire.Errorf(wire.ErrStale, "the upload was silent for too long, and was given up")
+	}
+	willing := m.where(func(n *node) bool { return n.alive && !slices.Contains(request.Avoid, n.Worker) })
+	if len(willing) == 0 {
+		return nil, wire.Errorf(wire.ErrUnavailable, "the cluster has no worker to store a block on")
+	}
+	// The block may turn out shorter than it could be, so a little room is a last resort.
+	candidates := filter(willing, func(n *node) bool { return n.space.Free >= request.Block.Length })
+	if len(candidates) == 0 {
+		candidates = filter(willing, func(n *node) bool { return n.space.Free > 0 })
+	}
+	if len(candidates) == 0 {
+		return nil, wire.Errorf(wire.ErrFull, "the disks of all %d workers are full", len(willing))
+	}
+
+	var pipeline []wire.Replica
+	for len(pipeline) < request.Copies+spares && len(candidates) > 0 {
+		preferred := filter(candidates, func(n *node) bool {
+			switch len(pipeline) {
+			case 0:
+				return n.Worker == request.Writer
+			case 2:
+				return n.Rack == pipeline[1].Rack
+			}
+			return n.Rack != pipeline[0].Rack
+		})
+		if len(preferred) == 0 {
+			preferred = candidates
+		}
+		chosen := m.pick(preferred)
+		if len(pipeline) < request.Copies {
+			chosen.promised += request.Block.Length
+		}
+		pipeline = append(pipeline, chosen.describe())
+		candidates = filter(candidates, func(n *node) bool { return n != chosen })
+	}
+	return pipeline, nil
+}
+
+func filter(nodes []*node, keep func(*node) bool) []*node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return !keep(n) })
+}
+
+func (m *Map) where(keep func(*node) bool) []*node { return filter(m.roster, keep) }
+
+// pick takes the emptier of two at random. That evens out the disks without
+// sending every write to the newest worker. It returns nil if there are no nodes.
+func (m *Map) pick(nodes []*node) *node {
+	if len(nodes) == 0 {
+		return nil
+	}
+	first := m.random.IntN(len(nodes))
+	second := (first + 1 + m.random.IntN(max(len(nodes)-1, 1))) % len(nodes)
+	if a, b := nodes[first], nodes[second]; a.space.Used+a.promised <= b.space.Used+b.promised {
+		return a
+	}
+	return nodes[second]
+}

@@ -1,0 +1,180 @@
+package replication
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"mrw/master/namespace"
+	"mrw/wire"
+)
+
+const (
+	// Copies to or from one worker at a time. The worker also bounds their rate.
+	copiesPerNode    = 4
+	restAfterFailure = 2 * time.Second
+)
+
+// judgeLength condemns replicas that have been cut short, which takes no reading.
+func (m *Map) judgeLength(b *block) {
+	if fate, file := m.ns.Fate(b.id); fate == namespace.Wanted {
+		for i, r := range b.replicas {
+			if r.state == intact && r.length != file.Block(b.id.Index).Length {
+				b.replicas[i].state = corrupt
+			}
+		}
+	}
+}
+
+// census is where a block's intact replicas are.
+type census struct {
+	live []*node
+	// all adds workers that have just left. They may be rebooting, so their
+	// replicas prevent a copy. They never justify a deletion.
+	all []*node
+}
+
+func (b *block) census() (c census) {
+	for _, r := range b.replicas {
+		if r.state != intact {
+			continue
+		}
+		if c.all = append(c.all, r.node); r.node.alive {
+			c.live = append(c.live, r.node)
+		}
+	}
+	return c
+}
+
+func inRack(nodes []*node, rack wire.Rack) (count int) {
+	for _, n := range nodes {
+		if n.Rack == rack {
+			count++
+		}
+	}
+	return count
+}
+
+// inOneRack reports whether the loss of a rack would take all of several replicas.
+func inOneRack(nodes []*node) bool {
+	return len(nodes) > 1 && inRack(nodes, nodes[0].Rack) == len(nodes)
+}
+
+// review deletes what a block has too much of, or queues it for a copy. The block may be nil.
+func (m *Map) review(b *block) {
+	if b == nil {
+		return
+	}
+	m.judgeLength(b)
+	if !m.settled {
+		return
+	}
+	fate, file := m.ns.Fate(b.id)
+	if fate == namespace.Garbage {
+		m.deleteReplicas(b, func(replica) bool { return true })
+	}
+	if fate != namespace.Wanted {
+		return
+	}
+	c := b.census()
+	if len(c.live) >= file.Replicas {
+		m.trim(b, c.live, file.Replicas)
+		c = b.census()
+	}
+	if urgency := uint8(min(len(c.live), len(m.needy)-1)); c.wantsCopy(file) && b.copy == nil && b.queued != urgency+1 {
+		b.queued, m.needy[urgency] = urgency+1, append(m.needy[urgency], b)
+	}
+}
+
+func (c census) wantsCopy(file *wire.File) bool {
+	return len(c.all) < file.Replicas || inOneRack(c.all)
+}
+
+// trim keeps the wanted number of intact replicas, in as many racks as before.
+func (m *Map) trim(b *block, live []*node, wanted int) {
+	for len(live) > wanted {
+		surplus := slices.MaxFunc(live, func(x, y *node) int {
+			return cmp.Or(cmp.Compare(inRack(live, x.Rack), inRack(live, y.Rack)), cmp.Compare(x.space.Used, y.space.Used))
+		})
+		live = slices.DeleteFunc(live, func(n *node) bool { return n == surplus })
+	}
+	m.deleteReplicas(b, func(r replica) bool { return !slices.Contains(live, r.node) && (b.copy == nil || b.copy.to != r.node) })
+}
+
+func (m *Map) deleteReplicas(b *block, unwanted func(replica) bool) {
+	for i, r := range b.replicas {
+		if r.node.alive && r.state != deleting && unwanted(r) {
+			b.replicas[i].state = deleting
+			m.order(r.node, wire.BlockCommand{Delete: &b.id})
+		}
+	}
+}
+
+// lookahead is how many blocks that must wait for busy workers are passed over
+// in one round. It keeps a round cheap however long the queues are.
+const lookahead = 16
+
+// startCopies serves the least replicated blocks first.
+func (m *Map) startCopies() {
+	var passed [len(m.needy)][]*block
+	waiting := 0
+	for urgency := range m.needy {
+		queue := m.needy[urgency]
+		for ; len(queue) > 0 && waiting < lookahead; queue = queue[1:] {
+			if b := queue[0]; b.queued != uint8(urgency)+1 {
+				continue // it has moved to another queue
+			} else if m.startCopy(b) {
+				b.queued = 0
+			} else {
+				passed[urgency], waiting = append(passed[urgency], b), waiting+1
+			}
+		}
+		m.needy[urgency] = append(queue, passed[urgency]...)
+	}
+}
+
+// startCopy returns false if the block must wait for busy workers. A block with
+// nowhere to go leaves the queue, until a sweep finds it again.
+func (m *Map) startCopy(b *block) (done bool) {
+	fate, file := m.ns.Fate(b.id)
+	c := b.census()
+	sources := m.Locate(b.id)
+	if fate != namespace.Wanted || b.copy != nil || m.find(b.id) != b || !c.wantsCopy(file) || len(c.live) == 0 && len(sources) < 2 {
+		return true // several corrupt replicas may still make one whole
+	}
+	wanted := file.Block(b.id.Index)
+	needsOtherRack := len(c.all) >= file.Replicas || len(c.all) > 0 && inRack(c.all, c.all[0].Rack) == len(c.all)
+	able := func(n *node) bool {
+		r := b.on(n)
+		return n.alive && n.restUntil.IsZero() && n.space.Free >= wanted.Length && (r == nil || r.state == corrupt)
+	}
+	targets := m.where(func(n *node) bool { return able(n) && (!needsOtherRack || n.Rack != c.all[0].Rack) })
+	if len(targets) == 0 && len(c.all) < file.Replicas {
+		targets = m.where(able)
+	}
+	if len(targets) == 0 {
+		return true
+	}
+
+	readable := sources[:max(len(c.live), 1)]
+	slices.SortStableFunc(readable, func(x, y wire.Replica) int {
+		return cmp.Compare(m.nodes[x.Worker].sourcing, m.nodes[y.Worker].sourcing)
+	})
+	from, to := m.nodes[sources[0].Worker], m.pick(slices.DeleteFunc(targets, func(n *node) bool { return len(n.copying) >= copiesPerNode }))
+	if to == nil || from.sourcing >= copiesPerNode {
+		return false
+	}
+	b.copy, to.copying = &transfer{from, to}, append(to.copying, b)
+	from.sourcing++
+	to.promised += wanted.Length
+	m.order(to, wire.BlockCommand{Copy: &wire.CopyOrder{Block: wanted, Sources: sources}})
+	return true
+}
+
+func (m *Map) endCopy(to *node, id wire.BlockID) {
+	if i := slices.IndexFunc(to.copying, func(b *block) bool { return b.id == id }); i >= 0 {
+		b := to.copying[i]
+		b.copy.from.sourcing--
+		b.copy, to.copying = nil, slices.Delete(to.copying, i, i+1)
+	}
+}

@@ -1,0 +1,187 @@
+// Package replication knows where the blocks of stored files are, and decides
+// where they should be. Like the scheduler it is pure: it is told the time, and
+// collects its orders for the caller to send. All that it knows of workers comes
+// from their reports, so nothing here is logged.
+package replication
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"mrw/master/namespace"
+	"mrw/wire"
+)
+
+// Map is the whereabouts of all blocks. It is not safe for concurrent use.
+type Map struct {
+	ns     *namespace.Namespace
+	random *rand.Rand
+	// delay is how long a worker may be away before its blocks are copied again.
+	delay time.Duration
+	// Nothing is copied or deleted before this, so that workers have time to report.
+	settledAt time.Time
+	settled   bool
+
+	nodes  map[wire.WorkerID]*node
+	roster []*node
+	files  map[wire.FileID][]*block // by index, with nil where no replica is known
+	// needy holds the blocks that want a copy, by how many intact replicas they
+	// have within reach: none, one, or more.
+	needy    [3][]*block
+	sweepDue bool
+	orders   []Order
+}
+
+// Order is a command and the worker that it is for.
+type Order struct {
+	To      wire.WorkerID
+	Command wire.BlockCommand
+}
+
+type node struct {
+	wire.Node
+	alive     bool
+	awaySince time.Time
+	space     wire.Space
+	promised  int64 // bytes placed here lately, which space may not show yet
+	blocks    map[*block]bool
+	foreign   int
+	copying   []*block
+	sourcing  int       // copies for which it is the first choice of source
+	restUntil time.Time // after a copy has failed
+}
+
+type block struct {
+	id       wire.BlockID
+	replicas []replica
+	copy     *transfer // at most one at a time
+	queued   uint8     // one more than its index in needy, or zero
+}
+
+type replica struct {
+	node   *node
+	length int64
+	state  replicaState
+}
+
+type replicaState uint8
+
+const (
+	intact replicaState = iota
+	corrupt
+	// A replica is deleting until its worker says that it is gone. Meanwhile it
+	// counts for nothing, whatever older reports of it arrive.
+	deleting
+)
+
+type transfer struct{ from, to *node }
+
+// New returns a map that knows no workers yet.
+func New(ns *namespace.Namespace, now time.Time, delay time.Duration, seed uint64) *Map {
+	m := &Map{
+		ns: ns, random: rand.New(rand.NewPCG(seed, 0)), delay: delay, settledAt: now.Add(delay),
+		nodes: map[wire.WorkerID]*node{}, files: map[wire.FileID][]*block{},
+	}
+	m.settled = ns.Pristine()
+	return m
+}
+
+// TakeOrders returns the orders given since it was last called.
+func (m *Map) TakeOrders() []Order {
+	m.startCopies()
+	orders := m.orders
+	m.orders = nil
+	return orders
+}
+
+func (m *Map) order(to *node, command wire.BlockCommand) {
+	m.orders = append(m.orders, Order{to.Worker, command})
+}
+
+// find returns nil if no replica of the block is known.
+func (m *Map) find(id wire.BlockID) *block {
+	if blocks := m.files[id.File]; id.Index >= 0 && id.Index < len(blocks) {
+		return blocks[id.Index]
+	}
+	return nil
+}
+
+func (b *block) on(n *node) *replica {
+	if i := slices.IndexFunc(b.replicas, func(r replica) bool { return r.node == n }); i >= 0 {
+		return &b.replicas[i]
+	}
+	return nil
+}
+
+func (m *Map) addReplica(n *node, stored wire.Block) *block {
+	b := m.find(stored.ID)
+	if b == nil {
+		b = &block{id: stored.ID}
+		blocks := m.files[b.id.File]
+		blocks = append(blocks, make([]*block, max(b.id.Index+1-len(blocks), 0))...)
+		blocks[b.id.Index], m.files[b.id.File] = b, blocks
+	}
+	if r := b.on(n); r == nil {
+		b.replicas, n.blocks[b] = append(b.replicas, replica{n, stored.Length, intact}), true
+	} else if r.state != deleting {
+		r.length, r.state = stored.Length, intact
+	}
+	return b
+}
+
+func (m *Map) dropReplica(n *node, b *block) {
+	b.replicas = slices.DeleteFunc(b.replicas, func(r replica) bool { return r.node == n })
+	delete(n.blocks, b)
+	if len(b.replicas) > 0 || m.find(b.id) != b {
+		return
+	}
+	blocks := m.files[b.id.File]
+	blocks[b.id.Index] = nil
+	for len(blocks) > 0 && blocks[len(blocks)-1] == nil {
+		blocks = blocks[:len(blocks)-1]
+	}
+	if m.files[b.id.File] = blocks; len(blocks) == 0 {
+		delete(m.files, b.id.File)
+	}
+}
+
+func (n *node) describe() wire.Replica {
+	return wire.Replica{Host: wire.Host{Worker: n.Worker, Rack: n.Rack}, Name: n.Name, Address: n.Address}
+}
+
+// Locate lists the replicas of a block that can be read now, the intact first.
+func (m *Map) Locate(id wire.BlockID) (found []wire.Replica) {
+	b := m.find(id)
+	if b == nil {
+		return nil
+	}
+	for _, state := range []replicaState{intact, corrupt} {
+		for _, r := range b.replicas {
+			if r.node.alive && r.state == state {
+				described := r.node.describe()
+				described.Corrupt = state == corrupt
+				found = append(found, described)
+			}
+		}
+	}
+	return found
+}
+
+// Disks describes every worker that has reported.
+func (m *Map) Disks() (disks []wire.DiskStatus) {
+	for _, n := range m.roster {
+		disk := wire.DiskStatus{Name: n.Name, Rack: n.Rack, State: wire.Lost, Space: n.space, Blocks: len(n.blocks), Foreign: n.foreign}
+		if n.alive {
+			disk.State = wire.Alive
+		}
+		disks = append(disks, disk)
+	}
+	return disks
+}
+
+// Doubtful reports whether the namespace may be older than the blocks, so that
+// an upload that it takes for dead may really have become a file.
+func (m *Map) Doubtful() bool {
+	return !m.settled || slices.ContainsFunc(m.roster, func(n *node) bool { return n.foreign > 0 })
+}

@@ -1,0 +1,274 @@
+package replication
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"mrw/master/namespace"
+	"mrw/wire"
+)
+
+const delay = 10 * time.Second
+
+// world is workers that obey the map, each in its own good time.
+type world struct {
+	*testing.T
+	random  *rand.Rand
+	now     time.Time
+	ns      *namespace.Namespace
+	m       *Map
+	workers []*fake
+	files   map[string]wire.File
+	copies  []wire.BlockID // in the order in which they were asked for
+}
+
+type fake struct {
+	wire.Node
+	up     bool
+	free   int64
+	blocks map[wire.BlockID]bool // false if corrupt
+	inbox  []wire.BlockCommand
+}
+
+func newWorld(t *testing.T, seed uint64, workers int) *world {
+	t.Helper()
+	w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(0, 0), ns: namespace.New(), files: map[string]wire.File{}}
+	w.m = New(w.ns, w.now, delay, seed)
+	for i := range workers {
+		name := fmt.Sprint("w", i)
+		f := &fake{Node: wire.Node{Worker: wire.WorkerID(name), Name: name, Rack: wire.Rack(fmt.Sprint("r", i%2))}, free: 1 << 40, blocks: map[wire.BlockID]bool{}}
+		w.workers = append(w.workers, f)
+		w.join(f)
+	}
+	return w
+}
+
+func (w *world) worker(id wire.WorkerID) *fake {
+	return w.workers[slices.IndexFunc(w.workers, func(f *fake) bool { return f.Worker == id })]
+}
+
+func (f *fake) space() wire.Space { return wire.Space{Used: int64(len(f.blocks)), Free: f.free} }
+
+func (w *world) join(f *fake) {
+	report := wire.Registration{Node: f.Node, Space: f.space()}
+	for id := range f.blocks {
+		report.Blocks = append(report.Blocks, wire.Block{ID: id, Length: 1})
+	}
+	f.up, f.inbox = true, nil
+	w.m.Join(w.now, report)
+	for id, good := range f.blocks { // as its scrub would
+		if !good {
+			w.report(f, wire.BlockReport{Corrupt: &id})
+		}
+	}
+	w.deliver()
+}
+
+func (w *world) leave(f *fake) {
+	f.up, f.inbox = false, nil
+	w.m.Leave(w.now, f.Worker)
+}
+
+func (w *world) report(f *fake, report wire.BlockReport) {
+	report.Space = f.space()
+	w.m.Report(w.now, f.Worker, report)
+}
+
+func (w *world) deliver() {
+	for _, order := range w.m.TakeOrders() {
+		f := w.worker(order.To)
+		if f.inbox = append(f.inbox, order.Command); !f.up {
+			w.Fatalf("an order for %s, which is away", f.Name)
+		} else if order.Command.Copy != nil {
+			w.copies = append(w.copies, order.Command.Copy.Block.ID)
+		}
+	}
+}
+
+func (w *world) apply(op namespace.Operation) namespace.Result {
+	result := w.ns.Apply(op)
+	w.m.Reconsider(result.Touched...)
+	w.deliver()
+	return result
+}
+
+func (w *world) put(name string, replicas int, writer wire.WorkerID) (holders []*fake) {
+	file := wire.File{ID: w.apply(namespace.Operation{Begin: &wire.UploadRequest{Name: name}}).Begun, Size: 1, BlockSize: wire.MinBlockSize, Replicas: replicas}
+	pipeline, err := w.m.Place(wire.PlaceRequest{Block: file.Block(0), Copies: replicas, Writer: writer})
+	if err != nil {
+		w.apply(namespace.Operation{Abandon: &file.ID})
+		return nil
+	}
+	for _, replica := range pipeline[:min(replicas, len(pipeline))] {
+		f := w.worker(replica.Worker)
+		f.blocks[file.Block(0).ID], holders = true, append(holders, f)
+		w.report(f, wire.BlockReport{Stored: new(file.Block(0))})
+	}
+	w.files[name] = file
+	w.apply(namespace.Operation{Commit: &namespace.Commit{Name: name, File: file}})
+	return holders
+}
+
+func (w *world) goodCopies(id wire.BlockID) (holders []*fake) {
+	return slices.DeleteFunc(slices.Clone(w.workers), func(f *fake) bool { return !f.blocks[id] })
+}
+
+func (w *world) obeyOne(f *fake) {
+	if len(f.inbox) == 0 {
+		return
+	}
+	command := f.inbox[0]
+	f.inbox = f.inbox[1:]
+	switch {
+	case command.Delete != nil:
+		if fate, _ := w.ns.Fate(*command.Delete); fate != namespace.Garbage && slices.Equal(w.goodCopies(*command.Delete), []*fake{f}) {
+			w.Fatalf("%s is told to delete the last good copy of %v", f.Name, *command.Delete)
+		}
+		delete(f.blocks, *command.Delete)
+		w.report(f, wire.BlockReport{Gone: command.Delete})
+	case command.Copy != nil:
+		id := command.Copy.Block.ID
+		if slices.ContainsFunc(command.Copy.Sources, func(r wire.Replica) bool { return w.worker(r.Worker).up && w.worker(r.Worker).blocks[id] }) {
+			f.blocks[id] = true
+			w.report(f, wire.BlockReport{Stored: &command.Copy.Block})
+		} else {
+			w.report(f, wire.BlockReport{CopyFailed: &id})
+		}
+	}
+	w.deliver()
+}
+
+func (w *world) tick() {
+	w.now = w.now.Add(time.Second)
+	w.m.Tick(w.now)
+	w.deliver()
+}
+
+func (w *world) run(duration time.Duration) {
+	for range duration / time.Second {
+		w.tick()
+		for range 50 {
+			for _, f := range w.workers {
+				w.obeyOne(f)
+			}
+		}
+	}
+}
+
+func racksOf(holders []*fake) (racks []wire.Rack) {
+	for _, f := range holders {
+		racks = append(racks, f.Rack)
+	}
+	return racks
+}
+
+func TestAnyHistoryLosesNothingAndHeals(t *testing.T) {
+	for seed := range uint64(300) {
+		w := newWorld(t, seed, 6)
+		for range 400 {
+			f, name := w.workers[w.random.IntN(6)], fmt.Sprint("/", w.random.IntN(12))
+			file, exists := w.files[name]
+			switch action := w.random.IntN(40); {
+			case action < 4 && !exists:
+				w.put(name, 1+w.random.IntN(3), "")
+			case action == 4:
+				delete(w.files, name)
+				w.apply(namespace.Operation{Remove: name})
+			case action == 5 && exists:
+				file.Replicas = 1 + w.random.IntN(4)
+				w.files[name] = file
+				w.apply(namespace.Operation{SetReplicas: &wire.ReplicasRequest{Name: name, Replicas: file.Replicas}})
+			case action == 6 && exists && f.up && f.blocks[file.Block(0).ID] && len(w.goodCopies(file.Block(0).ID)) > 1 &&
+				!slices.ContainsFunc(w.workers, func(f *fake) bool { return len(f.inbox) > 0 }):
+				f.blocks[file.Block(0).ID] = false
+				w.report(f, wire.BlockReport{Corrupt: new(file.Block(0).ID)})
+			case action == 7:
+				w.leave(f)
+			case action == 8 || action == 9:
+				w.join(f)
+			case action == 10 && w.random.IntN(4) == 0:
+				for _, f := range w.workers {
+					w.leave(f)
+				}
+				w.m = New(w.ns, w.now, delay, seed)
+			case action < 20:
+				w.tick()
+			default:
+				w.obeyOne(f)
+			}
+			w.deliver()
+		}
+
+		replicas := 0
+		for _, f := range w.workers {
+			w.join(f)
+		}
+		w.run(3 * delay)
+		for name, file := range w.files {
+			racks := racksOf(w.goodCopies(file.Block(0).ID))
+			if replicas += len(racks); len(racks) != file.Replicas || len(racks) > 1 && len(slices.Compact(slices.Clone(racks))) == 1 {
+				t.Fatalf("seed %d: %s wants %d replicas, and has them in racks %v", seed, name, file.Replicas, racks)
+			}
+		}
+		for _, f := range w.workers {
+			replicas -= len(f.blocks)
+		}
+		if replicas != 0 {
+			t.Fatalf("seed %d: %d replicas were not collected", seed, -replicas)
+		}
+	}
+}
+
+func TestPlacement(t *testing.T) {
+	w := newWorld(t, 1, 6)
+	full := w.workers[1]
+	full.free = 0
+	w.join(full)
+	for i := range 50 {
+		holders := w.put(fmt.Sprint("/", i), 3, "w0")
+		if holders[0].Name != "w0" || !slices.Equal(racksOf(holders), []wire.Rack{"r0", "r1", "r1"}) || slices.Contains(holders, full) {
+			t.Fatalf("placed on %s, %s and %s", holders[0].Name, holders[1].Name, holders[2].Name)
+		}
+	}
+}
+
+func TestRepairWaitsThenServesTheNeediestAtABoundedRate(t *testing.T) {
+	w := newWorld(t, 1, 6)
+	for i := range 100 {
+		w.put(fmt.Sprint("/", i), 3, "")
+	}
+	w.leave(w.workers[0])
+	w.leave(w.workers[2])
+	if w.run(delay - time.Second); len(w.copies) > 0 {
+		t.Fatal("copying began while the workers could be restarting")
+	}
+	clear(w.workers[0].blocks)
+	clear(w.workers[2].blocks)
+	w.tick()
+	if len(w.copies) == 0 || len(w.copies) > 4*copiesPerNode {
+		t.Errorf("%d copies at once", len(w.copies))
+	}
+	if left := len(w.goodCopies(w.copies[0])); left != 1 {
+		t.Errorf("the first block to be copied has %d replicas", left)
+	}
+}
+
+func TestRestartedMasterWaitsForReports(t *testing.T) {
+	w := newWorld(t, 1, 6)
+	holders := w.put("/kept", 3, "")
+	w.m = New(w.ns, w.now, delay, 1)
+	for _, f := range w.workers {
+		if w.leave(f); !slices.Contains(holders[1:], f) {
+			w.join(f)
+		}
+	}
+	if w.run(delay - time.Second); len(w.copies) > 0 {
+		t.Error("copying began before all workers had time to report")
+	}
+	if w.run(2 * time.Second); len(w.copies) != 2 {
+		t.Errorf("%d copies after the wait", len(w.copies))
+	}
+}

@@ -1,0 +1,151 @@
+package blocks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"mrw/wire"
+)
+
+// Source reads blocks from wherever they are.
+type Source struct {
+	Peers *wire.Peers
+	// On a worker, Self is that worker, whose own blocks are read from Dir.
+	Self wire.Host
+	Dir  string
+	// Suspect, if set, is told of a block with a replica that is damaged or gone.
+	Suspect func(context.Context, wire.BlockID)
+
+	mu       sync.Mutex
+	failedAt map[wire.WorkerID]time.Time
+}
+
+// Window is a range of a block that has been checked.
+type Window struct {
+	id         wire.BlockID
+	start, end int64
+	stored     []byte
+}
+
+// MaxWindow is large enough that asking for the next one costs little.
+const MaxWindow = 2 << 20
+
+// CopyTo copies what the window has from offset on, which may be nothing.
+func (w *Window) CopyTo(dst []byte, id wire.BlockID, offset int64) (n int) {
+	for id == w.id && offset >= w.start && offset < w.end && n < len(dst) {
+		chunk, within := (offset-w.start)/chunkSize, offset%chunkSize
+		data := w.stored[chunk*storedChunkSize+within:][:min(chunkSize-within, w.end-offset)]
+		copied := copy(dst[n:], data)
+		n, offset = n+copied, offset+int64(copied)
+	}
+	return n
+}
+
+// Load moves the window to a range that holds the byte at offset and, as far as
+// the block is long and intact, the size bytes from there.
+func (s *Source) Load(ctx context.Context, w *Window, block wire.Block, replicas []wire.Replica, offset, size int64) error {
+	start := offset / chunkSize * chunkSize
+	length := min((offset-start+size+chunkSize-1)/chunkSize*chunkSize, MaxWindow, block.Length-start)
+	*w = Window{id: block.ID, start: start, end: start, stored: slices.Grow(w.stored[:0], int(storedSize(length)))}
+	var reasons []string
+	for _, replica := range s.byPreference(replicas) {
+		stored, good := w.stored[:storedSize(length)], int64(0)
+		err := s.fetch(ctx, replica, readRequest{block.ID, start, length}, stored)
+		if sums := checksumsFrom(block.ID, start); err == nil {
+			good, err = sums.check(stored)
+		}
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err != nil {
+			s.noteFailure(ctx, replica, block.ID, err)
+			reasons = append(reasons, fmt.Sprintf("on worker %s, %v", replica.Name, err))
+		}
+		if good > 0 {
+			w.end, w.stored = start+good, stored[:storedSize(good)]
+			return nil
+		}
+	}
+	return wire.Errorf(wire.ErrMissing, "%s", cmp.Or(strings.Join(reasons, "; "), "no live worker has it"))
+}
+
+// A worker that has failed is asked last for this long.
+const grudge = time.Minute
+
+// byPreference orders replicas by distance, with the doubtful last.
+func (s *Source) byPreference(replicas []wire.Replica) []wire.Replica {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	rank := func(r wire.Replica) int {
+		switch {
+		case r.Corrupt:
+			return 4
+		case time.Since(s.failedAt[r.Worker]) < grudge:
+			return 3
+		case r.Worker == s.Self.Worker:
+			return 0
+		case r.Rack == s.Self.Rack:
+			return 1
+		}
+		return 2
+	}
+	replicas = slices.Clone(replicas)
+	slices.SortStableFunc(replicas, func(a, b wire.Replica) int { return cmp.Compare(rank(a), rank(b)) })
+	return replicas
+}
+
+// Spread shuffles a block's replicas, so that its readers do not all choose the
+// same one, while each keeps to one and reads it in order.
+func Spread(replicas []wire.Replica) {
+	rand.Shuffle(len(replicas), func(i, j int) { replicas[i], replicas[j] = replicas[j], replicas[i] })
+}
+
+func (s *Source) noteFailure(ctx context.Context, replica wire.Replica, id wire.BlockID, err error) {
+	s.mu.Lock()
+	if s.failedAt == nil {
+		s.failedAt = map[wire.WorkerID]time.Time{}
+	}
+	s.failedAt[replica.Worker] = time.Now()
+	s.mu.Unlock()
+	if s.Suspect != nil && !replica.Corrupt && !errors.Is(err, wire.ErrUnavailable) {
+		s.Suspect(ctx, id)
+	}
+}
+
+// fetchPatience is short, as there is usually another replica to turn to.
+const fetchPatience = 8 * time.Second
+
+func (s *Source) fetch(ctx context.Context, replica wire.Replica, asked readRequest, stored []byte) error {
+	if replica.Worker == s.Self.Worker {
+		file, err := os.Open(pathOf(s.Dir, asked.ID))
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return readStored(file, asked.Offset, stored)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(fetchPatience, func() { cancel(wire.Errorf(wire.ErrUnavailable, "there was no answer")) })
+	link, answer, err := wire.Ask[verdict](ctx, s.Peers, replica.Address, wire.ServiceBlocks, request{Read: &asked})
+	if silence.Stop(); err != nil {
+		return err
+	}
+	if link.SetPatience(fetchPatience); answer.Err == nil {
+		if _, err := io.ReadFull(link, stored); err != nil {
+			link.Close()
+			return fmt.Errorf("the transfer broke off: %w", err)
+		}
+	}
+	link.Release()
+	return answer.Err.Err()
+}

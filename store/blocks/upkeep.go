@@ -1,0 +1,116 @@
+package blocks
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"mrw/wire"
+)
+
+// Pace holds work to a number of bytes a second. The nil Pace holds nothing back.
+type Pace struct {
+	BytesPerSecond float64
+
+	mu   sync.Mutex
+	next time.Time
+}
+
+func (p *Pace) wait(ctx context.Context, bytes int) error {
+	if p == nil {
+		return ctx.Err()
+	}
+	p.mu.Lock()
+	if earliest := time.Now().Add(-100 * time.Millisecond); p.next.Before(earliest) {
+		p.next = earliest // idle time is not saved up
+	}
+	p.next = p.next.Add(time.Duration(float64(bytes) / p.BytesPerSecond * float64(time.Second)))
+	delay := time.Until(p.next)
+	p.mu.Unlock()
+	return wire.Sleep(ctx, delay)
+}
+
+// Verify reads a whole block, and reports it if it is corrupt or gone.
+func (s *Shelf) Verify(ctx context.Context, id wire.BlockID, pace *Pace) {
+	s.mu.Lock()
+	length := s.lengths[id]
+	s.mu.Unlock()
+	switch err := s.verify(ctx, wire.Block{ID: id, Length: length}, pace); {
+	case errors.Is(err, fs.ErrNotExist):
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if _, err := os.Stat(pathOf(s.dir, id)); errors.Is(err, fs.ErrNotExist) { // and no copy has come since
+			s.forget(id)
+		}
+	case errors.Is(err, wire.ErrCorrupt) || errors.Is(err, syscall.EIO):
+		s.Announce(wire.BlockReport{Corrupt: &id})
+	}
+}
+
+func (s *Shelf) verify(ctx context.Context, block wire.Block, pace *Pace) error {
+	file, err := os.Open(pathOf(s.dir, block.ID))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	buffer := frames.Get().(*frame)
+	defer frames.Put(buffer)
+	sums := checksumsFrom(block.ID, 0)
+	for offset := int64(0); offset < block.Length && err == nil; offset += frameData {
+		stored := buffer[:storedSize(min(frameData, block.Length-offset))]
+		if err = readStored(file, offset, stored); err == nil {
+			_, err = sums.check(stored)
+		}
+		if err == nil {
+			err = pace.wait(ctx, max(len(stored), chunkSize)) // a small block still costs a seek
+		}
+	}
+	return err
+}
+
+// The scrub takes a few percent of a disk's speed, and rests for ten times as
+// long as it has worked: so a terabyte is checked every ten days, and a small
+// store every minute or so.
+const (
+	scrubBytesPerSecond = 4 << 20
+	minScrubRest        = 20 * time.Second
+	maxScrubRest        = 7 * 24 * time.Hour
+)
+
+// Scrub verifies every block, again and again, until ctx ends.
+func (s *Shelf) Scrub(ctx context.Context) {
+	pace := &Pace{BytesPerSecond: scrubBytesPerSecond}
+	for ctx.Err() == nil {
+		start, all := time.Now(), s.List()
+		for _, i := range rand.Perm(len(all)) { // so that restarts leave no block always last
+			if ctx.Err() == nil {
+				s.Verify(ctx, all[i].ID, pace)
+			}
+		}
+		_ = wire.Sleep(ctx, min(max(10*time.Since(start), minScrubRest), maxScrubRest))
+	}
+}
+
+// Copy fetches a replica onto the shelf. Each chunk may come from another source.
+func (s *Shelf) Copy(ctx context.Context, from *Source, order wire.CopyOrder, pace *Pace) error {
+	in, err := s.receive(order.Block.ID, order.Block.Length)
+	if err != nil {
+		return err
+	}
+	defer in.close()
+	var window Window
+	for offset := int64(0); offset < order.Block.Length; offset = window.end {
+		if err := from.Load(ctx, &window, order.Block, order.Sources, offset, MaxWindow); err != nil {
+			return err
+		}
+		if err := errors.Join(in.write(window.stored), pace.wait(ctx, len(window.stored))); err != nil {
+			return err
+		}
+	}
+	return in.commit()
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+
+	"mrw/store/blocks"
+	"mrw/wire"
+)
+
+// Cluster is the [Store] of mrw:// paths. Names are the master's business, and
+// data goes straight to and from the workers.
+type Cluster struct {
+	master wire.Caller
+	source *blocks.Source
+}
+
+// NewCluster returns the store as a command sees it.
+func NewCluster(master wire.Caller, peers *wire.Peers) *Cluster {
+	return NewClusterOn(wire.Host{}, "", master, peers)
+}
+
+// NewClusterOn returns the store as it is seen on a worker, whose blocks are in blockDir.
+func NewClusterOn(self wire.Host, blockDir string, master wire.Caller, peers *wire.Peers) *Cluster {
+	suspect := func(ctx context.Context, id wire.BlockID) {
+		_, _ = wire.SuspectBlock.Call(ctx, master, id) // failing that, the scrub finds it
+	}
+	return &Cluster{master, &blocks.Source{Peers: peers, Self: self, Dir: blockDir, Suspect: suspect}}
+}
+
+func storedEntry(path wire.Path, info wire.FileInfo) Entry {
+	if info.File == nil {
+		return Entry{Path: path, Kind: Folder}
+	}
+	return Entry{Path: path, Kind: File, Size: info.File.Size, Modified: info.File.Modified, Layout: &Layout{*info.File, info.Replicas}}
+}
+
+// Stat implements [Store].
+func (c *Cluster) Stat(ctx context.Context, path wire.Path) (Entry, error) {
+	return c.stat(ctx, path, wire.MaxFileBlocks)
+}
+
+func (c *Cluster) stat(ctx context.Context, path wire.Path, blocks int) (Entry, error) {
+	info, err := wire.StatFile.Call(ctx, c.master, wire.StatQuery{Name: path.Name(), Blocks: blocks})
+	if err != nil {
+		return Entry{}, err
+	}
+	return storedEntry(path, info), nil
+}
+
+// List implements [Store].
+func (c *Cluster) List(ctx context.Context, dir wire.Path) (entries []Entry, err error) {
+	query := wire.ListQuery{Folder: dir.Name()}
+	for page := (wire.ListPage{More: true}); page.More; {
+		if page, err = wire.ListFolder.Call(ctx, c.master, query); err != nil {
+			return nil, err
+		}
+		for _, info := range page.Entries {
+			path := dir.Join(info.Name)
+			if path.Dir() != dir || path.Base() != info.Name { // it could lead a copy out of its target
+				return nil, wire.Errorf(wire.ErrCorrupt, "%s has an entry with the impossible name %q", dir, info.Name)
+			}
+			entries, query.After = append(entries, storedEntry(path, info)), info.Name
+		}
+	}
+	return entries, nil
+}
+
+// Resolve implements [Store]. There are no links.
+func (c *Cluster) Resolve(_ context.Context, path wire.Path) (wire.Path, error) { return path, nil }
+
+// MkdirAll implements [Store].
+func (c *Cluster) MkdirAll(ctx context.Context, dir wire.Path) error {
+	_, err := wire.MakeFolders.Call(ctx, c.master, dir.Name())
+	return err
+}
+
+// Rename implements [Store]. It makes all of the moves or none.
+func (c *Cluster) Rename(ctx context.Context, moves ...Move) error {
+	var renames []wire.Rename
+	for _, move := range moves {
+		renames = append(renames, wire.Rename{From: move.From.Name(), To: move.To.Name()})
+	}
+	_, err := wire.RenameFiles.Call(ctx, c.master, renames)
+	return err
+}
+
+// RemoveAll implements [Store].
+func (c *Cluster) RemoveAll(ctx context.Context, path wire.Path) error {
+	_, err := wire.RemoveFiles.Call(ctx, c.master, path.Name())
+	return err
+}

@@ -1,0 +1,187 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"mrw/store/blocks"
+	"mrw/wire"
+)
+
+// Create implements [Store]. Write streams, in little memory, and fails if the
+// first worker of a pipeline does. ReadFrom can send a block again, so it goes on.
+func (c *Cluster) Create(ctx context.Context, path wire.Path, options Options) (Writer, error) {
+	w := &clusterWriter{cluster: c, path: path}
+	w.UploadRequest = wire.UploadRequest{Name: path.Name(), Replace: options.Replace}
+	w.File = wire.File{BlockSize: cmp.Or(options.BlockSize, wire.DefaultBlockSize), Replicas: cmp.Or(options.Replicas, wire.DefaultReplicas)}
+	var err error
+	if w.File.ID, err = wire.BeginUpload.Call(ctx, c.master, w.UploadRequest); err != nil {
+		return nil, err
+	}
+	w.ctx, w.cancel = context.WithCancel(ctx)
+	go func(id wire.FileID) {
+		for wire.Sleep(w.ctx, wire.UploadLease/5) == nil {
+			_, _ = wire.RenewUpload.Call(w.ctx, c.master, id) // if the lease ends, the commit is refused
+		}
+	}(w.File.ID)
+	return w, nil
+}
+
+type clusterWriter struct {
+	wire.CommitRequest
+	cluster   *Cluster
+	path      wire.Path
+	ctx       context.Context
+	cancel    context.CancelFunc
+	block     *blocks.Writer // the one that Write has under way
+	committed bool
+}
+
+// openBlock starts a block that will have between least and most bytes.
+func (w *clusterWriter) openBlock(ctx context.Context, index int, least, most int64, avoid []wire.WorkerID) (*blocks.Writer, error) {
+	if index >= wire.MaxFileBlocks {
+		return nil, w.tooManyBlocks()
+	}
+	id, source := wire.BlockID{File: w.File.ID, Index: index}, w.cluster.source
+	request := wire.PlaceRequest{Block: wire.Block{ID: id, Length: most}, Copies: w.File.Replicas, Writer: source.Self.Worker, Avoid: avoid}
+	candidates, err := wire.PlaceBlock.Call(ctx, w.cluster.master, request)
+	if err != nil {
+		return nil, err
+	}
+	return blocks.NewWriter(ctx, source.Peers, wire.Block{ID: id, Length: least}, w.File.Replicas, candidates)
+}
+
+func (w *clusterWriter) tooManyBlocks() error {
+	return wire.Errorf(wire.ErrInvalid, "a file has at most %d blocks: raise --block-size", wire.MaxFileBlocks)
+}
+
+func (w *clusterWriter) Write(data []byte) (n int, err error) {
+	for n < len(data) {
+		if w.block == nil {
+			if w.block, err = w.openBlock(w.ctx, len(w.Holders), 0, w.File.BlockSize, nil); err != nil {
+				return n, err
+			}
+		}
+		room := w.File.BlockSize - w.File.Size%w.File.BlockSize
+		written, err := w.block.Write(data[n:][:min(int64(len(data)-n), room)])
+		if n, w.File.Size = n+written, w.File.Size+int64(written); err == nil && int64(written) == room {
+			err = w.finishBlock()
+		}
+		if err != nil {
+			return n, err
+		}
+	}
+	return n, nil
+}
+
+func (w *clusterWriter) finishBlock() error {
+	if w.block == nil {
+		return nil
+	}
+	holders, err := w.block.Finish()
+	w.block.Close()
+	w.block, w.Holders = nil, append(w.Holders, holders)
+	return err
+}
+
+// parallelBlocks lets one block be sent while another is synced.
+const parallelBlocks = 3
+
+// ReadFrom must be the file's only write.
+func (w *clusterWriter) ReadFrom(r io.Reader) (int64, error) {
+	whole, seekable := r.(*io.SectionReader)
+	if !seekable {
+		return w.readStream(r)
+	}
+	if w.File.Size = whole.Size(); w.File.Size > w.File.BlockSize*wire.MaxFileBlocks {
+		return 0, w.tooManyBlocks()
+	}
+	w.Holders = make([][]wire.WorkerID, w.File.BlockCount())
+	group, ctx := errgroup.WithContext(w.ctx)
+	group.SetLimit(parallelBlocks)
+	for index := 0; index < len(w.Holders) && ctx.Err() == nil; index++ {
+		group.Go(func() (err error) {
+			data := io.NewSectionReader(whole, int64(index)*w.File.BlockSize, w.File.Block(index).Length)
+			w.Holders[index], err = w.sendBlock(ctx, index, data)
+			return err
+		})
+	}
+	return w.File.Size, cmp.Or(group.Wait(), w.ctx.Err())
+}
+
+// readStream holds each block in memory until it is safe.
+func (w *clusterWriter) readStream(r io.Reader) (int64, error) {
+	var held bytes.Buffer
+	for {
+		held.Reset()
+		n, err := held.ReadFrom(io.LimitReader(r, w.File.BlockSize))
+		if err != nil || n == 0 {
+			return w.File.Size, err
+		}
+		holders, err := w.sendBlock(w.ctx, len(w.Holders), io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, n))
+		if w.File.Size, w.Holders = w.File.Size+n, append(w.Holders, holders); err != nil || n < w.File.BlockSize {
+			return w.File.Size, err
+		}
+	}
+}
+
+// maxBlockTries is more pipelines than fail unless the cluster is down.
+const maxBlockTries = 5
+
+func (w *clusterWriter) sendBlock(ctx context.Context, index int, data *io.SectionReader) (holders []wire.WorkerID, err error) {
+	var avoid []wire.WorkerID
+	var headErr error
+	for range maxBlockTries {
+		holders, err = w.sendBlockOnce(ctx, index, data, avoid)
+		failed, isHead := errors.AsType[*blocks.HeadError](err)
+		if !isHead || ctx.Err() != nil {
+			if errors.Is(err, wire.ErrUnavailable) {
+				err = cmp.Or(headErr, err) // the reason why no worker is left
+			}
+			break
+		}
+		avoid, headErr = append(avoid, failed.Head.Worker), err
+	}
+	return holders, err
+}
+
+func (w *clusterWriter) sendBlockOnce(ctx context.Context, index int, data *io.SectionReader, avoid []wire.WorkerID) ([]wire.WorkerID, error) {
+	block, err := w.openBlock(ctx, index, data.Size(), data.Size(), avoid)
+	if err != nil {
+		return nil, err
+	}
+	defer block.Close()
+	if err := copyExactly(block, io.NewSectionReader(data, 0, data.Size())); err != nil {
+		return nil, err
+	}
+	return block.Finish()
+}
+
+func (w *clusterWriter) Commit() error {
+	err := w.finishBlock()
+	if err == nil {
+		_, err = wire.CommitUpload.Call(w.ctx, w.cluster.master, w.CommitRequest)
+	}
+	w.committed = err == nil
+	return err
+}
+
+func (w *clusterWriter) Close() error {
+	w.cancel()
+	if w.block != nil {
+		w.block.Close()
+		w.block = nil
+	}
+	if !w.committed {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), time.Second)
+		defer cancel()
+		_, _ = wire.AbortUpload.Call(ctx, w.cluster.master, w.File.ID) // failing that, the lease ends
+	}
+	return nil
+}

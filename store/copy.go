@@ -1,0 +1,174 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"mrw/wire"
+)
+
+// Copy is files to be copied, between any kinds of storage. All of it is planned
+// before any is done, so a name that is taken stops it with nothing changed.
+type Copy struct {
+	Store   Store
+	Options Options
+	// Total and Done are in bytes. Done may be read while the copy runs.
+	Total int64
+	Done  atomic.Int64
+
+	folders []wire.Path
+	files   []transfer
+	planned map[wire.Path]Kind
+}
+
+type transfer struct {
+	from Entry
+	to   wire.Path
+}
+
+// AddTree plans to copy a file, or a folder with all that is in it.
+func (c *Copy) AddTree(ctx context.Context, from Entry, to wire.Path) error {
+	if from.Path.Holds(to) {
+		return wire.Errorf(wire.ErrInvalid, "%s cannot be copied into itself", from.Path)
+	}
+	_, err := c.Store.Stat(ctx, to)
+	allNew := errors.Is(err, fs.ErrNotExist)
+	return Walk(ctx, c.Store, from, func(entry Entry) error {
+		target := to.Join(Within(from.Path, entry.Path))
+		if entry.Kind == Special {
+			return notAFile(entry.Path)
+		} else if kind, twice := c.planned[target]; twice && (kind != Folder || entry.Kind != Folder) {
+			return wire.Errorf(wire.ErrExists, "two of the sources would both be copied to %s", target)
+		} else if !allNew {
+			if err := CheckVacant(ctx, c.Store, target, entry.Kind, c.Options.Replace); err != nil {
+				return err
+			}
+		}
+		c.Add(entry, target)
+		return nil
+	})
+}
+
+// CheckVacant refuses a target that is taken, unless by a folder that another is to
+// be merged with, or by a file that may be replaced.
+func CheckVacant(ctx context.Context, s Store, target wire.Path, kind Kind, replace bool) error {
+	switch existing, err := s.Stat(ctx, target); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case existing.Kind != kind:
+		return wire.Errorf(wire.ErrExists, "%s already exists, and is not a %s", target, kind)
+	case kind == File && !replace:
+		return wire.Errorf(wire.ErrExists, "%s already exists: add --overwrite to replace it", target)
+	}
+	return nil
+}
+
+// Add plans to copy one file, or to make one folder, unless that is planned already.
+func (c *Copy) Add(from Entry, to wire.Path) {
+	if c.planned == nil {
+		c.planned = map[wire.Path]Kind{}
+	}
+	if _, twice := c.planned[to]; twice {
+		return
+	}
+	if c.planned[to] = from.Kind; from.Kind == Folder {
+		c.folders = append(c.folders, to)
+		return
+	}
+	c.Add(Entry{Kind: Folder}, to.Dir())
+	c.files, c.Total = append(c.files, transfer{from, to}), c.Total+from.Size
+}
+
+// Small files wait mostly for syncs, which they can share, and large ones only
+// get in each other's way. So a file takes a share of this for each megabyte.
+const parallelShares = 64
+
+// Run does what was planned. Each file appears whole or not at all.
+func (c *Copy) Run(ctx context.Context) error {
+	var folders errgroup.Group
+	folders.SetLimit(parallelShares)
+	for _, folder := range c.folders {
+		folders.Go(func() error { return c.Store.MkdirAll(ctx, folder) })
+	}
+	if err := folders.Wait(); err != nil {
+		return err
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	shares := semaphore.NewWeighted(parallelShares)
+	for _, file := range c.files {
+		weight := min(1+file.from.Size>>20, parallelShares/2)
+		if shares.Acquire(groupCtx, weight) != nil {
+			break
+		}
+		group.Go(func() error {
+			defer shares.Release(weight)
+			if err := c.copyFile(groupCtx, file); err != nil {
+				return fmt.Errorf("copying %s: %w", file.from.Path, err)
+			}
+			return nil
+		})
+	}
+	return cmp.Or(group.Wait(), context.Cause(ctx))
+}
+
+func (c *Copy) copyFile(ctx context.Context, file transfer) error {
+	return Save(ctx, c.Store, file.to, c.Options, func(w io.Writer) error {
+		return Stream(ctx, c.Store, file.from.Path, w, &c.Done)
+	})
+}
+
+// Stream writes a whole file to w, and counts its bytes in done as it goes.
+func Stream(ctx context.Context, s Store, path wire.Path, w io.Writer, done *atomic.Int64) error {
+	file, err := s.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	before := file.Entry()
+	if err := copyExactly(w, io.NewSectionReader(countedReader{ctx, file, done}, 0, before.Size)); err != nil || before.Layout != nil {
+		return err
+	}
+	if after, err := s.Stat(ctx, path); err == nil && (after.Size != before.Size || !after.Modified.Equal(before.Modified)) {
+		return errChanged
+	}
+	return nil
+}
+
+var errChanged = wire.Errorf(wire.ErrInvalid, "the file changed while it was read")
+
+type countedReader struct {
+	ctx  context.Context
+	file io.ReaderAt
+	done *atomic.Int64
+}
+
+func (r countedReader) ReadAt(p []byte, offset int64) (int, error) {
+	if r.ctx.Err() != nil {
+		return 0, context.Cause(r.ctx)
+	}
+	n, err := r.file.ReadAt(p, offset)
+	r.done.Add(int64(n))
+	return n, err
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+
+func copyExactly(w io.Writer, r *io.SectionReader) error {
+	buffer := copyBuffers.Get().(*[256 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	n, err := io.CopyBuffer(w, r, buffer[:])
+	if err == nil && n != r.Size() {
+		return errChanged
+	}
+	return err
+}

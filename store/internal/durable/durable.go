@@ -1,0 +1,99 @@
+// Package durable makes changes to local files that survive a power cut.
+package durable
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"mrw/wire"
+)
+
+// File is written under a hidden name, and takes its real one when it is whole.
+type File struct {
+	// Uncached drops what has reached the disk from the page cache.
+	Uncached bool
+
+	file             *os.File
+	written, flushed int64
+	committed        bool
+}
+
+// Create starts a file in dir.
+func Create(dir string, mode fs.FileMode) (*File, error) {
+	file, err := os.OpenFile(filepath.Join(dir, ".mrw-new-"+wire.NewID[string]()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, &fs.PathError{Op: "create a file in", Path: dir, Err: pathErr.Err}
+	}
+	return &File{file: file}, err
+}
+
+// writeBehindStep keeps the disk busy while the writer computes, so that little
+// is left for the final sync.
+const writeBehindStep = 8 << 20
+
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	if f.written += int64(n); f.written-f.flushed >= writeBehindStep {
+		startWriteback(f.file, f.flushed, f.written-f.flushed)
+		if end := f.flushed - writeBehindStep; f.Uncached && end > 0 {
+			from := max(end-16*writeBehindStep, 0) // what was still on its way gets more chances
+			dropFromCache(f.file, from, end-from)
+		}
+		f.flushed = f.written
+	}
+	return n, err
+}
+
+// Commit gives the file its name, which must be on the same file system.
+func (f *File) Commit(name string, replace bool) error {
+	if err := errors.Join(f.file.Sync(), f.file.Close()); err != nil {
+		return err
+	}
+	rename := Rename
+	if replace {
+		rename = os.Rename
+	}
+	if err := rename(f.file.Name(), name); err != nil {
+		return err
+	}
+	f.committed = true
+	return SyncFolder(filepath.Dir(name))
+}
+
+// Close discards the file, unless it has been committed.
+func (f *File) Close() error {
+	if f.committed {
+		return nil
+	}
+	f.file.Close()
+	return os.Remove(f.file.Name())
+}
+
+// Rename never replaces anything. The folders are for the caller to sync.
+func Rename(from, to string) error {
+	err := renameExclusive(from, to)
+	if errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) { // as on NFS
+		if _, err = os.Lstat(to); err == nil {
+			err = fs.ErrExist
+		} else {
+			err = syscall.Rename(from, to)
+		}
+	}
+	if err != nil {
+		return &os.LinkError{Op: "rename", Old: from, New: to, Err: err}
+	}
+	return nil
+}
+
+// SyncFolder makes the names in a folder durable.
+func SyncFolder(name string) error {
+	dir, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}

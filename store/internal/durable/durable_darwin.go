@@ -1,0 +1,13 @@
+package durable
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
+
+func startWriteback(*os.File, int64, int64) {}
+
+func dropFromCache(*os.File, int64, int64) {}

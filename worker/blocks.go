@@ -1,0 +1,78 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"mrw/store/blocks"
+	"mrw/wire"
+)
+
+// Repair takes about half of a gigabit link, and leaves the rest to jobs.
+const repairBytesPerSecond = 64 << 20
+
+// keepBlocks carries out the master's orders about blocks until ctx ends. They
+// have a queue of their own, so that a slow disk delays no task.
+func (s *session) keepBlocks(ctx context.Context, orders *wire.Outbox[wire.BlockCommand]) {
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	w := s.worker
+	source := &blocks.Source{Peers: w.peers, Suspect: func(ctx context.Context, id wire.BlockID) {
+		_, _ = wire.SuspectBlock.Call(ctx, s.mux, id) // failing that, the scrub finds it
+	}}
+	pace := &blocks.Pace{BytesPerSecond: repairBytesPerSecond}
+	suspects := wire.NewOutbox[wire.BlockID]()
+	jobs.Go(func() {
+		for batch := range suspects.Batches(ctx) {
+			verified := map[wire.BlockID]bool{} // many readers may complain of one block
+			for _, id := range batch {
+				if !verified[id] {
+					verified[id] = true
+					w.shelf.Verify(ctx, id, nil)
+				}
+			}
+		}
+	})
+	jobs.Go(func() {
+		for wire.Sleep(ctx, 3*time.Second) == nil {
+			w.shelf.Announce(wire.BlockReport{}) // other programs fill and free the disk too
+		}
+	})
+
+	for batch := range orders.Batches(ctx) {
+		for _, order := range batch {
+			switch {
+			case ctx.Err() != nil:
+			case order.Delete != nil:
+				if err := w.shelf.Delete(*order.Delete); err != nil {
+					w.config.Log.Warn("cannot delete a block", "error", err)
+				}
+			case order.Verify != nil:
+				suspects.Post(*order.Verify)
+			case order.Copy != nil:
+				jobs.Go(func() {
+					if err := w.shelf.Copy(ctx, source, *order.Copy, pace); err != nil && ctx.Err() == nil {
+						w.config.Log.Warn("cannot copy a block", "block", order.Copy.Block.ID, "error", err)
+						w.shelf.Announce(wire.BlockReport{CopyFailed: &order.Copy.Block.ID})
+					}
+				})
+			case order.Foreign > 0:
+				w.config.Log.Warn("keeping blocks that are newer than the master's namespace: its folder may be an old copy", "blocks", order.Foreign)
+			}
+		}
+	}
+}
+
+// reassure adds to a refusal what becomes of the worker's blocks.
+func (w *Worker) reassure(err error) error {
+	if !wire.IsRefusal(err) {
+		return err
+	}
+	if count := len(w.shelf.List()); count > 0 {
+		return fmt.Errorf("%w; keeping the %d blocks in %s: start the master from the folder that they were written under, or give this worker another --dir",
+			err, count, w.shelf.Dir())
+	}
+	return err
+}
