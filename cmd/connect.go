@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/time/rate"
 
 	"mrw/master"
 	"mrw/wire"
@@ -92,7 +94,10 @@ func (c *credentials) connect() (*wire.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wire.NewClient(token, masters...), nil
+	client := wire.NewClient(token, masters...)
+	notice := rate.Sometimes{Interval: 10 * time.Second}
+	client.OnAway = func() { notice.Do(func() { fmt.Fprintln(os.Stderr, "master: away, and being waited for") }) }
+	return client, nil
 }
 
 // clientCommand completes a command that talks to the master.

@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 
 	"github.com/urfave/cli/v2"
@@ -122,19 +123,36 @@ func recursiveFlag(into *bool, usage string) cli.Flag {
 }
 
 func rmCommand() *cli.Command {
-	var recursive bool
-	flags := []cli.Flag{recursiveFlag(&recursive, "remove folders too, with all that is in them")}
+	var recursive, literal bool
+	flags := []cli.Flag{
+		recursiveFlag(&recursive, "remove folders too, with all that is in them"),
+		toggle(&literal, "literal", "never take a path for a pattern, as a script should"),
+	}
 	return fsSubcommand("rm", "PATH...", "remove files, for good", flags, func(f files, operands []string) error {
-		entries, err := f.findStored(operands)
-		for _, entry := range entries {
-			if entry.Kind == store.Folder && !recursive {
-				return fmt.Errorf("%s is a folder: add -r to remove it", entry.Path)
+		var doomed []wire.Path
+		matched := map[wire.Path]bool{}
+		for _, operand := range operands {
+			found, err := f.findStored([]string{operand})
+			if err != nil {
+				return err
+			}
+			named, _ := storedPath(operand)
+			for _, entry := range found {
+				if doomed, matched[entry.Path] = append(doomed, entry.Path), entry.Path != named; matched[entry.Path] && literal {
+					return fmt.Errorf("%s does not exist", named)
+				} else if entry.Kind == store.Folder && !recursive {
+					return fmt.Errorf("%s is a folder: add -r to remove it", entry.Path)
+				}
 			}
 		}
-		for i := 0; i < len(entries) && err == nil; i++ {
-			err = f.RemoveAll(f.ctx, entries[i].Path)
+		for _, path := range doomed {
+			if err := f.RemoveAll(f.ctx, path); err != nil {
+				return err
+			} else if matched[path] {
+				fmt.Fprintln(os.Stderr, "removed", printableLine(path.Name()))
+			}
 		}
-		return err
+		return nil
 	})
 }
 

@@ -144,7 +144,7 @@ func (u *user) mrw(args ...string) string {
 	return u.await(u.start(args...), 0).stdout.String()
 }
 
-var progressLine = regexp.MustCompile(`^(job-\w+|upload|download|put|get): `)
+var progressLine = regexp.MustCompile(`^(job-\w+|master|upload|download|put|get): `)
 
 // fails runs a command that must fail, and returns its stderr without the lines of progress.
 func (u *user) fails(status int, args ...string) (complaint string) {

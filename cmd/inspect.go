@@ -86,6 +86,9 @@ func statusCommand() *cli.Command {
 			fmt.Println(describeStep(status, step))
 		}
 		printCounters(os.Stdout, status.Counters)
+		for _, event := range status.Events {
+			fmt.Println(event.At.Local().Format(time.TimeOnly), printableLine(event.Text))
+		}
 		printResult(strings.Join(status.Printed, ""))
 		if status.Failure != nil {
 			printFailure(os.Stdout, "", status.Failure)
@@ -113,7 +116,7 @@ func waitCommand() *cli.Command {
 		case output != "":
 			status.Delivery = &wire.Delivery{Path: output}
 		}
-		return conclude(c.Context, client, status, asJSON)
+		return conclude(c.Context, client, status, asJSON, output != "")
 	})
 }
 

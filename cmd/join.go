@@ -55,7 +55,11 @@ func joinCommand() *cli.Command {
 
 			w, err := worker.Start(c.Context, config)
 			if err == nil {
-				<-c.Done()
+				select {
+				case <-c.Done():
+				case <-w.Drained():
+					config.Log.Info("drained, and leaving")
+				}
 				w.Stop()
 			} else if c.Err() == nil {
 				return err

@@ -38,7 +38,7 @@ func execute(ctx context.Context, all []*engine.Job, args []string) error {
 		Commands: []*cli.Command{
 			runCommand(all), listCommand(all),
 			masterCommand(), joinCommand(), submitCommand(all),
-			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(), fsCommand(),
+			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(), drainCommand(), fsCommand(), chaosCommand(),
 		},
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

@@ -45,6 +45,8 @@ func (r *request) flags() []cli.Flag {
 		option(&o.Compression, "shuffle-compression", "`WHEN` to use lz4 between workers: auto, on or off", "auto",
 			oneOf(wire.CompressAuto, wire.CompressOn, wire.CompressOff)),
 		option(&o.FanIn, "merge-fan-in", "merge at most `N` sorted runs at once", fmt.Sprint(shuffle.DefaultFanIn), between(2, 8192)),
+		toggle(&o.NoBackups, "no-backups", "start no second attempt of a task that lags"),
+		option(&o.TaskRate, "task-rate", "let each task read and write at most `SIZE` a second, as for a demonstration", "no limit", parseSize),
 		replicasFlag(&o.Replicas),
 		jsonFlag(&r.asJSON),
 	}

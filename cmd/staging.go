@@ -2,9 +2,7 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"time"
@@ -29,7 +27,7 @@ func (r *request) stage(ctx context.Context, s store.Store) error {
 			inputs, r.Args[arg.index] = append(inputs, arg.path), string(wire.Staged(r.ID, arg.path))
 		default:
 			r.Delivery = &wire.Delivery{Path: arg.path, Overwrite: r.Options.Overwrite}
-			r.Output = wire.Staging(r.ID).Join("out")
+			r.Output = wire.Staging(r.ID).Join(wire.StagedOutput)
 			r.Args[arg.index] = string(r.Output)
 		}
 	}
@@ -97,50 +95,4 @@ func awaitWorker(ctx context.Context, client *wire.Client) error {
 			return err
 		}
 	}
-}
-
-// deliver brings a job's staged output to this machine, all or nothing, and only
-// then removes it from the cluster.
-func deliver(ctx context.Context, s store.Store, job wire.JobStatus, to wire.Delivery) error {
-	staged, err := s.List(ctx, job.Output)
-	if errors.Is(err, fs.ErrNotExist) {
-		if _, err := s.Stat(ctx, to.Path.Join(store.SuccessMarker)); err == nil {
-			return nil
-		}
-		return fmt.Errorf("the output of %s has been fetched already, or removed, and is not at %s", job.ID, to.Path)
-	}
-	if err == nil {
-		err = download(ctx, staged, store.Output{Store: s, Path: to.Path, Scratch: store.ScratchBeside(to.Path, wire.NewJobID())}, to.Overwrite)
-	}
-	if err != nil {
-		return fmt.Errorf("%w; the job has succeeded, and `mrw wait %s [--output DIR]` fetches its output", err, job.ID)
-	}
-	return s.RemoveAll(ctx, wire.Staging(job.ID))
-}
-
-func download(ctx context.Context, staged []store.Entry, output store.Output, overwrite bool) (err error) {
-	if _, err := output.Check(ctx, overwrite); err != nil {
-		return err
-	}
-	defer func() {
-		if err == nil || !store.BeganPublishing(output.Scratch.Name()) {
-			err = errors.Join(err, output.Store.RemoveAll(ctx, output.Scratch))
-		}
-	}()
-	copies := &store.Copy{Store: output.Store}
-	var parts []store.NamedPart
-	for _, entry := range staged {
-		if name := entry.Path.Base(); name != store.SuccessMarker {
-			copies.Add(entry, output.Scratch.Join(name))
-			parts = append(parts, store.NamedPart{Part: wire.Part{Path: output.Scratch.Join(name), Size: entry.Size}, Name: name})
-		}
-	}
-	if err := runCopy(ctx, "download", copies); err != nil {
-		return err
-	}
-	replace, err := output.Check(ctx, overwrite)
-	if err != nil {
-		return err
-	}
-	return output.Publish(ctx, parts, replace)
 }

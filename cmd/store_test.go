@@ -143,6 +143,11 @@ func TestAwkwardNamesSurvivePutAJobAndGet(t *testing.T) {
 		t.Errorf("came back as %s", tree(u.dir))
 	}
 	u.mustRead("/in [1]/a?", "a*\nab\n")
+	u.mrw("fs", "rm", "--literal", "/in [1]/a*")
+	u.mentions(u.fails(1, "fs", "rm", "--literal", "/in [1]/a*"), "does not exist")
+	u.mustRead("/in [1]/a?", "ab\n")
+	u.mentions(u.fails(1, "submit", "sort", "mrw:///out #%*/*SUCCESS", "mrw:///o"), "matches only names")
+	u.mentions(u.fails(1, "submit", "sort", "mrw:///in [1]", "mrw:///in [1]/ab/o"), "is not a folder")
 }
 
 func TestSubmitCarriesPlainPathsThereAndBack(t *testing.T) {
@@ -174,9 +179,11 @@ func TestSubmitCarriesPlainPathsThereAndBack(t *testing.T) {
 	u.await(laptop, -1)
 	u.check(syscall.Kill(pids[1], syscall.SIGKILL))
 	all := decode[[]wire.JobStatus](u, u.mrw("jobs", "--json"))
-	for range 2 {
-		u.mrw("wait", string(all[len(all)-1].ID))
+	id := string(all[len(all)-1].ID)
+	for _, wait := range []*command{u.start("wait", id), u.start("wait", id)} {
+		u.await(wait, 0)
 	}
+	u.mentions(u.fails(1, "wait", id, "--output", "out"), "fetched already")
 	u.mentions(u.output("later"), "stall-once")
 	if left := u.mrw("fs", "ls", "/.staging", "--json") + tree(u.dir); !strings.HasPrefix(left, "[]") || strings.Contains(left, ".mrw-") {
 		t.Errorf("left behind: %s", left)
@@ -263,6 +270,10 @@ func TestPutIsWholeOrNothing(t *testing.T) {
 	interrupted, _ := u.startPut(c, "/never", content[:1_000_000])
 	u.check(interrupted.Process.Signal(os.Interrupt))
 	u.await(interrupted, 1)
+
+	u.mrw("fs", "put", "file", "/.staging/job-never-submitted/in/file")
+	u.eventually("abandoned staging is collected", func() bool { return u.mrw("fs", "ls", "/.staging", "--json") == "[]\n" })
+	u.mrw("fs", "rm", "-r", "/.staging")
 
 	put, input := u.startPut(c, "/file", content[:1_000_000])
 	c.Workers[0].Kill()

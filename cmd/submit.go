@@ -30,8 +30,15 @@ func submitCommand(all []*engine.Job) *cli.Command {
 		}
 		defer r.client.Close()
 		s := storeOf(r.client)
-		err = r.stage(c.Context, s)
-		if r.Scratch = wire.Staging(r.ID).Join("scratch"); r.Output.Scheme() == wire.SchemeFile {
+		staging, staged := context.WithCancel(c.Context)
+		defer staged()
+		go func() {
+			for wire.Sleep(staging, wire.UploadLease/5) == nil {
+				_, _ = wire.KeepStaging.CallOnce(staging, r.client, r.ID) // if the folder is collected, the upload fails
+			}
+		}()
+		err = r.stage(staging, s)
+		if r.Scratch = wire.Staging(r.ID).Join(wire.StagedScratch); r.Output.Scheme() == wire.SchemeFile {
 			r.Scratch = store.ScratchBeside(r.Output, r.ID)
 		}
 		if err == nil {
@@ -39,7 +46,7 @@ func submitCommand(all []*engine.Job) *cli.Command {
 				return err // the master may have the job, and then it needs its input
 			}
 		}
-		switch {
+		switch staged(); {
 		case err != nil:
 			_ = s.RemoveAll(context.WithoutCancel(c.Context), wire.Staging(r.ID)) // the first error says more
 			return err
@@ -73,5 +80,5 @@ func (r *request) see(ctx context.Context) error {
 	if spare(); err != nil {
 		return err
 	}
-	return conclude(ctx, r.client, status, r.asJSON)
+	return conclude(ctx, r.client, status, r.asJSON, false)
 }

@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -40,12 +41,17 @@ func watch(ctx context.Context, client *wire.Client, id wire.JobID, asJSON bool)
 }
 
 // conclude fetches the output of a job that has ended, if it belongs on this machine, and shows the result.
-func conclude(ctx context.Context, client *wire.Client, status wire.JobStatus, asJSON bool) error {
+func conclude(ctx context.Context, client *wire.Client, status wire.JobStatus, asJSON, mustFetch bool) error {
 	if status.State == wire.Succeeded && status.Delivery != nil {
-		if err := deliver(ctx, storeOf(client), status, *status.Delivery); err != nil {
-			return err
+		switch err := deliver(ctx, storeOf(client), status, *status.Delivery); {
+		case errors.Is(err, errFetchedAlready) && !mustFetch:
+			fmt.Fprintf(os.Stderr, "%s: %v\n", status.ID, err)
+			status.Output = ""
+		case err != nil:
+			return fmt.Errorf("%s: %w", status.ID, err)
+		default:
+			status.Output, status.Delivery = status.Delivery.Path, nil
 		}
-		status.Output, status.Delivery = status.Delivery.Path, nil
 	}
 	if asJSON {
 		if err := printJSON(status); err != nil {

@@ -25,6 +25,8 @@ func (m *Master) routes() wire.Router {
 	forward(r, m.loop, wire.Print, func(text wire.PrintRequest) scheduler.Event { return scheduler.Print(text) })
 	forward(r, m.loop, wire.Publish, func(intent wire.PublishRequest) scheduler.Event { return scheduler.Publish(intent) })
 	forward(r, m.loop, wire.ReportUnfetched, func(report wire.UnfetchedReport) scheduler.Event { return scheduler.Unfetched(report) })
+	forward(r, m.loop, wire.ReportLostParts, func(report wire.LostPartsReport) scheduler.Event { return scheduler.PartsLost(report) })
+	wire.DrainWorker.Handle(r, m.drain)
 	wire.GetStatus.Handle(r, m.status)
 	wire.ListJobs.Handle(r, m.jobs)
 	wire.ListWorkers.Handle(r, m.workers)

@@ -21,6 +21,8 @@ type files struct {
 	replicas *replication.Map
 	sessions map[wire.WorkerID]*session
 	leases   map[wire.FileID]time.Time // when each upload ends unless it is renewed
+	// unclaimed is since when each staging folder has had neither a job nor a submitter.
+	unclaimed map[wire.JobID]time.Time
 }
 
 func newFiles(state *state, journal *journal, repairDelay time.Duration, log *slog.Logger) (*files, error) {

@@ -25,7 +25,11 @@ func (f *files) route(r wire.Router) {
 		if fate, _ := f.ns.Fate(id); fate != namespace.Wanted {
 			return nil, wire.Errorf(wire.ErrNotFound, "the file has been removed or replaced")
 		}
-		return f.replicas.Locate(id), nil
+		replicas := f.replicas.Locate(id)
+		if len(replicas) == 0 && !f.replicas.Settled() {
+			return nil, wire.Errorf(wire.ErrUnavailable, "no worker has reported it since the master started, a moment ago")
+		}
+		return replicas, nil
 	})
 	answer(r, f, wire.SuspectBlock, func(id wire.BlockID) (wire.None, error) {
 		f.replicas.Suspect(id)
@@ -33,6 +37,10 @@ func (f *files) route(r wire.Router) {
 	})
 	answer(r, f, wire.RenewUpload, func(id wire.FileID) (wire.None, error) {
 		delete(f.leases, id) // the next tick starts a new one
+		return wire.None{}, nil
+	})
+	answer(r, f, wire.KeepStaging, func(job wire.JobID) (wire.None, error) {
+		delete(f.unclaimed, job)
 		return wire.None{}, nil
 	})
 	answer(r, f, wire.PlaceBlock, f.replicas.Place)

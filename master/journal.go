@@ -1,6 +1,7 @@
 package master
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,8 +48,9 @@ func openJournal(folder *store.NodeFolder, state *state, log *slog.Logger) (_ *j
 			return nil, fmt.Errorf("%s: %w", folder.Join("raft.db"), err)
 		}
 		logs, stable, j.db = db, db, db
+		// One snapshot is kept, as the log does not reach back to an older one.
 		if err = os.MkdirAll(folder.Join("snapshots"), 0o700); err == nil {
-			snapshots, err = raft.NewFileSnapshotStoreWithLogger(folder.Path, 2, config.Logger)
+			snapshots, err = raft.NewFileSnapshotStoreWithLogger(folder.Path, 1, config.Logger)
 		}
 		if err != nil {
 			db.Close()
@@ -67,7 +69,7 @@ func openJournal(folder *store.NodeFolder, state *state, log *slog.Logger) (_ *j
 		return nil, err
 	}
 	if j.raft, err = raft.NewRaft(config, state, logs, stable, snapshots, transport); err != nil {
-		return nil, errors.Join(err, state.damage())
+		return nil, fmt.Errorf("the log or the snapshot in the master's folder is damaged: %w", cmp.Or(state.damage(), err))
 	}
 	if err := j.lead(); err != nil {
 		return nil, err

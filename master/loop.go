@@ -102,7 +102,7 @@ func (l *loop) step(batch []request) ([]scheduler.Effects, error) {
 		return nil, l.broken
 	}
 	for i, effects := range all {
-		l.narrate(batch[i], effects.Log)
+		l.narrate(batch[i], effects)
 		for k, order := range effects.Send {
 			recipients[i][k].post(order.Command)
 		}
@@ -168,7 +168,7 @@ func (l *loop) post(ctx context.Context, r request) {
 	}
 }
 
-var errStopping = wire.Errorf(wire.ErrUnavailable, "the master is stopping")
+var errStopping = wire.Errorf(wire.ErrMasterAway, "the master is stopping")
 
 // ask returns the scheduler's refusal of an event, if any, once its effects are done.
 func (l *loop) ask(ctx context.Context, event scheduler.Event) (wire.None, error) {

@@ -82,6 +82,7 @@ func Start(config Config) (_ *Master, err error) {
 	m.running.Go(func() { m.stop(m.loop.run(m.life)) })
 	m.running.Go(func() { m.stop(m.journal.watch(m.life)) })
 	m.running.Go(func() { m.files.keepTime(m.life) })
+	m.running.Go(func() { m.files.collectStaging(m.life) })
 	m.running.Go(func() { port.Serve(m.life) })
 	return m, nil
 }

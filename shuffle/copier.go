@@ -44,9 +44,14 @@ type copier struct {
 	room  Memory
 }
 
-// Rerunning a map is dear, so a worker that does not answer is asked a few
-// times. One that is really dead is noticed sooner by the master.
-var retryDelays = []time.Duration{200 * time.Millisecond, time.Second}
+// Rerunning maps is dear, so a worker that does not answer is asked again: once
+// if it was silent, and more often if it refused outright. One that is really
+// dead is noticed sooner by the master.
+const (
+	fetchPatience = 10 * time.Second
+	retryDelay    = 500 * time.Millisecond
+	maxTries      = 4
+)
 
 func (c *copier) copy(ctx context.Context, b *batch) {
 	if b.left[0].Worker == c.Self {
@@ -55,15 +60,18 @@ func (c *copier) copy(ctx context.Context, b *batch) {
 		}
 		return
 	}
-	err := c.copyRemote(ctx, b)
-	for _, delay := range retryDelays {
-		if err == nil || b.fatal != nil || wire.Sleep(ctx, delay) != nil {
+	for start, tries := time.Now(), 1; ; tries++ {
+		err := c.copyRemote(ctx, b)
+		if err == nil || b.fatal != nil || ctx.Err() != nil {
 			return
 		}
-		err = c.copyRemote(ctx, b)
-	}
-	for err != nil && ctx.Err() == nil && len(b.left) > 0 {
-		b.lose(err)
+		if tries == maxTries || tries > 1 && time.Since(start) > fetchPatience {
+			for len(b.left) > 0 {
+				b.lose(wire.Errorf(wire.ErrUnavailable, "%v", err))
+			}
+			return
+		}
+		_ = wire.Sleep(ctx, retryDelay)
 	}
 }
 
@@ -107,7 +115,7 @@ func (c *copier) copyRemote(ctx context.Context, b *batch) error {
 	for _, output := range b.left {
 		asked.Maps = append(asked.Maps, output.Attempt)
 	}
-	link, offered, err := wire.Ask[offer](ctx, c.Peers, b.left[0].Address, wire.ServiceShuffle, asked)
+	link, offered, err := wire.Ask[offer](ctx, c.Peers, b.left[0].Address, wire.ServiceShuffle, fetchPatience, asked)
 	if err != nil {
 		return err
 	}
@@ -115,14 +123,15 @@ func (c *copier) copyRemote(ctx context.Context, b *batch) error {
 	for err == nil {
 		if offered.Err != nil {
 			b.lose(offered.Err)
-		} else if err = c.receive(answer, offered, b); err != nil {
-			break
+		} else if !offered.Wait {
+			err = c.receive(answer, offered, b)
 		}
 		if len(b.left) == 0 {
 			link.Release()
 			return nil
+		} else if err == nil {
+			offered, err = wire.Receive[offer](answer)
 		}
-		offered, err = wire.Receive[offer](answer)
 	}
 	link.Close()
 	return err

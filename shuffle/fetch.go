@@ -13,7 +13,8 @@ type Directory interface {
 	// Await returns the entries of the list of finished maps from cursor on,
 	// once there are any.
 	Await(ctx context.Context, cursor int) ([]wire.MapOutput, error)
-	// GiveUp asks for new copies of outputs that cannot be had.
+	// GiveUp asks for new copies of outputs that cannot be had. The reason
+	// matches [wire.ErrUnavailable] if their worker could not be reached.
 	GiveUp(ctx context.Context, sources []wire.AttemptID, reason error) error
 }
 
@@ -24,9 +25,9 @@ type FetchConfig struct {
 	Directory   Directory
 	Peers       *wire.Peers
 	Compression wire.Compression
-	Self        wire.WorkerID               // outputs on this worker are read from disk
-	PathOf      func(wire.AttemptID) string // of an output on this worker
-	Progress    func(fraction float64)
+	Self        wire.WorkerID                       // outputs on this worker are read from disk
+	PathOf      func(wire.AttemptID) string         // of an output on this worker
+	Progress    func(fraction float64, bytes int64) // so far
 }
 
 // Input is one partition of every map's output.
@@ -186,7 +187,7 @@ func (f *fetcher) settle(ctx context.Context, b *batch) error {
 		}
 	}
 	f.input.NetworkBytes += b.networkBytes
-	f.Progress(1 - float64(f.missing)/float64(f.Maps))
+	f.Progress(1-float64(f.missing)/float64(f.Maps), f.input.Bytes)
 
 	b.host.cancel()
 	b.host.cancel = nil

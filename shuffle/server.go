@@ -45,14 +45,9 @@ func (s *Server) Serve(ctx context.Context, conn net.Conn) {
 }
 
 func (s *Server) answer(ctx context.Context, conn net.Conn, asked request) error {
-	var out *sender
-	select {
-	case out = <-s.senders:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if out == nil {
-		out = &sender{Writer: bufio.NewWriterSize(nil, 16<<10)}
+	out, err := s.awaitTurn(ctx, conn)
+	if err != nil {
+		return err
 	}
 	defer func() { s.senders <- out }()
 
@@ -68,6 +63,25 @@ func (s *Server) answer(ctx context.Context, conn net.Conn, asked request) error
 		}
 	}
 	return out.Flush()
+}
+
+// awaitTurn keeps the reducer from taking a queue for a dead worker.
+func (s *Server) awaitTurn(ctx context.Context, conn net.Conn) (*sender, error) {
+	for {
+		select {
+		case out := <-s.senders:
+			if out == nil {
+				out = &sender{Writer: bufio.NewWriterSize(nil, 16<<10)}
+			}
+			return out, nil
+		case <-time.After(fetchPatience / 5):
+			if err := wire.Send(conn, offer{Wait: true}); err != nil {
+				return nil, err
+			}
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 func (s *Server) gaugeFor(host string) *gauge {

@@ -90,7 +90,7 @@ func (r *rig) reduce(partition, maps, fanIn int, compression wire.Compression) (
 	defer space.Close()
 	input, err = Fetch(r.t.Context(), space, FetchConfig{
 		Partition: partition, Maps: maps, Directory: r, Peers: r.peers, Compression: compression,
-		Self: "near", PathOf: r.path, Progress: func(float64) {},
+		Self: "near", PathOf: r.path, Progress: func(float64, int64) {},
 	})
 	if err != nil {
 		return nil, nil, err

@@ -25,6 +25,7 @@ type (
 		Compression wire.Compression
 	}
 	offer struct {
+		Wait         bool        `codec:",omitempty"` // the server is busy, and the real offer follows
 		Err          *wire.Error `codec:",omitempty"`
 		Length       int64
 		LargestBlock int

@@ -72,17 +72,13 @@ func (r *clusterReader) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-func (r *clusterReader) load(block wire.Block, offset int64) (err error) {
+func (r *clusterReader) load(block wire.Block, offset int64) error {
 	for deadline := time.Now().Add(missingPatience); ; {
-		if r.located != block.ID {
-			if r.replicas, err = wire.LocateBlock.Call(r.ctx, r.cluster.master, block.ID); err != nil {
-				return err
-			}
-			r.located = block.ID
-			blocks.Spread(r.replicas)
+		err := r.locate(block.ID)
+		if err == nil {
+			err = r.cluster.source.Load(r.ctx, &r.window, block, r.replicas, offset, r.ahead)
 		}
-		err = r.cluster.source.Load(r.ctx, &r.window, block, r.replicas, offset, r.ahead)
-		if !errors.Is(err, wire.ErrMissing) || time.Now().After(deadline) {
+		if !errors.Is(err, wire.ErrMissing) && !errors.Is(err, wire.ErrUnavailable) || time.Now().After(deadline) {
 			return err
 		}
 		r.located = wire.BlockID{}
@@ -90,4 +86,15 @@ func (r *clusterReader) load(block wire.Block, offset int64) (err error) {
 			return err
 		}
 	}
+}
+
+func (r *clusterReader) locate(id wire.BlockID) (err error) {
+	if r.located == id {
+		return nil
+	}
+	if r.replicas, err = wire.LocateBlock.Call(r.ctx, r.cluster.master, id); err == nil {
+		r.located = id
+		blocks.Spread(r.replicas)
+	}
+	return err
 }

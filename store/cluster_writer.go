@@ -51,6 +51,9 @@ func (w *clusterWriter) openBlock(ctx context.Context, index int, least, most in
 	id, source := wire.BlockID{File: w.File.ID, Index: index}, w.cluster.source
 	request := wire.PlaceRequest{Block: wire.Block{ID: id, Length: most}, Copies: w.File.Replicas, Writer: source.Self.Worker, Avoid: avoid}
 	candidates, err := wire.PlaceBlock.Call(ctx, w.cluster.master, request)
+	for tries := 0; errors.Is(err, wire.ErrUnavailable) && len(avoid) == 0 && tries < 12 && wire.Sleep(ctx, 250*time.Millisecond) == nil; tries++ {
+		candidates, err = wire.PlaceBlock.Call(ctx, w.cluster.master, request) // workers take a moment to return to a restarted master
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +184,7 @@ func (w *clusterWriter) Close() error {
 	if !w.committed {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(w.ctx), time.Second)
 		defer cancel()
-		_, _ = wire.AbortUpload.Call(ctx, w.cluster.master, w.File.ID) // failing that, the lease ends
+		_, _ = wire.AbortUpload.CallOnce(ctx, w.cluster.master, w.File.ID) // failing that, the lease ends
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"mrw/wire"
@@ -17,10 +18,16 @@ func Hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.H
 func InputFiles(ctx context.Context, s Store, paths []wire.Path) (files []Entry, err error) {
 	for _, path := range paths {
 		found, err := Find(ctx, s, path)
+		if err == nil && !Hidden(path.Base()) { // else it asks for such names
+			found = slices.DeleteFunc(found, func(entry Entry) bool { return Hidden(entry.Path.Base()) })
+			if len(found) == 0 {
+				err = wire.Errorf(wire.ErrNotFound, "%s matches only names that start with _ or a dot, which are skipped", path)
+			}
+		}
 		for i := 0; i < len(found) && err == nil; i++ {
 			err = Walk(ctx, s, found[i], func(entry Entry) error {
 				switch {
-				case entry.Path != path && Hidden(entry.Path.Base()):
+				case entry.Path != found[i].Path && Hidden(entry.Path.Base()):
 					return fs.SkipDir
 				case entry.Kind == Special:
 					return notAFile(entry.Path)

@@ -39,7 +39,7 @@ type Output struct {
 func (o Output) Check(ctx context.Context, overwrite bool) (occupied bool, err error) {
 	entry, err := o.Store.Stat(ctx, o.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+		return false, o.checkParents(ctx)
 	} else if err != nil {
 		return false, err
 	}
@@ -55,6 +55,17 @@ func (o Output) Check(ctx context.Context, overwrite bool) (occupied bool, err e
 		return false, wire.Errorf(wire.ErrExists, "output %s already exists: choose another path, or add --overwrite", o.Path)
 	}
 	return true, nil
+}
+
+func (o Output) checkParents(ctx context.Context) error {
+	for dir := o.Path.Dir(); ; dir = dir.Dir() {
+		entry, err := o.Store.Stat(ctx, dir)
+		if err == nil && entry.Kind != Folder {
+			return wire.Errorf(wire.ErrInvalid, "output %s cannot be made: %s is not a folder", o.Path, dir)
+		} else if !errors.Is(err, fs.ErrNotExist) || dir == dir.Dir() {
+			return err
+		}
+	}
 }
 
 // objection says how an entry differs from an earlier job's output.
@@ -112,12 +123,13 @@ func (o Output) CheckSpares(ctx context.Context, inputs []wire.Path, files []Ent
 	return nil
 }
 
-const assembledMarker = "assembled"
+// AssembledMarker is the file in a scratch folder with which publishing begins.
+const AssembledMarker = "assembled"
 
 // BeganPublishing reports whether a scratch folder on disk may hold the only
 // copy of an earlier output.
 func BeganPublishing(scratch string) bool {
-	_, err := os.Stat(filepath.Join(scratch, assembledMarker))
+	_, err := os.Stat(filepath.Join(scratch, AssembledMarker))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
@@ -130,7 +142,7 @@ type NamedPart struct {
 // Publish puts the parts in place. After a crash at any point it can be called
 // again with the same arguments, and it deletes nothing.
 func (o Output) Publish(ctx context.Context, parts []NamedPart, replace bool) error {
-	whole, assembled := o.Scratch.Join("whole"), o.Scratch.Join(assembledMarker)
+	whole, assembled := o.Scratch.Join("whole"), o.Scratch.Join(AssembledMarker)
 	if _, err := o.Store.Stat(ctx, assembled); errors.Is(err, fs.ErrNotExist) {
 		if err := o.assemble(ctx, whole, parts); err != nil {
 			return err

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"mrw/wire"
@@ -36,6 +37,11 @@ type Entry struct {
 	Size     int64
 	Modified time.Time
 	Layout   *Layout // of a file in the cluster's store
+}
+
+// Readable reports whether every block of a stored file has an intact replica on a live worker.
+func (e Entry) Readable() bool {
+	return e.Layout == nil || !slices.ContainsFunc(e.Layout.Blocks, func(replicas []wire.Replica) bool { return len(replicas) == 0 || replicas[0].Corrupt })
 }
 
 // Layout is how a file is cut into blocks, and where those are.

@@ -4,11 +4,12 @@ import "time"
 
 // The methods for commands. All are safe to repeat.
 const (
-	SubmitJob   Method[Job, None]              = "submit"
-	KillJob     Method[JobID, None]            = "kill"
-	GetStatus   Method[StatusQuery, JobStatus] = "status"
-	ListJobs    Method[None, []JobStatus]      = "jobs"
-	ListWorkers Method[None, []WorkerStatus]   = "workers"
+	SubmitJob   Method[Job, None]                 = "submit"
+	KillJob     Method[JobID, None]               = "kill"
+	GetStatus   Method[StatusQuery, JobStatus]    = "status"
+	ListJobs    Method[None, []JobStatus]         = "jobs"
+	ListWorkers Method[None, []WorkerStatus]      = "workers"
+	DrainWorker Method[DrainRequest, DrainStatus] = "drain"
 )
 
 // The methods for attempts. The master refuses any but a running attempt with
@@ -21,6 +22,7 @@ const (
 	Publish         Method[PublishRequest, None]         = "publish"
 	AwaitMapOutputs Method[MapOutputsQuery, []MapOutput] = "map outputs"
 	ReportUnfetched Method[UnfetchedReport, None]        = "unfetched"
+	ReportLostParts Method[LostPartsReport, None]        = "lost parts"
 )
 
 // StatusQuery asks about a job. The answer comes when the job ends, or after Wait.
@@ -58,8 +60,34 @@ type JobStatus struct {
 	Steps      []StepStatus `json:"steps,omitempty"`
 	Counters   Counters     `json:"counters,omitempty"`
 	Printed    []string     `json:"printed,omitempty"`
+	Events     []JobEvent   `json:"events,omitempty"` // the latest
 	Failure    *Failure     `json:"failure,omitempty"`
 }
+
+// JobEvent is a mishap, or what the master did about one.
+type JobEvent struct {
+	At   time.Time `json:"at"`
+	Kind EventKind `json:"kind"`
+	Text string    `json:"text"`
+}
+
+// EventKind classifies a [JobEvent].
+type EventKind string
+
+// The kinds of event.
+const (
+	AttemptFailed EventKind = "attempt_failed"
+	WorkerLost    EventKind = "worker_lost"
+	WorkerBack    EventKind = "worker_back"
+	WorkerBenched EventKind = "worker_benched"
+	WorkerShunned EventKind = "worker_shunned"
+	OutputDamaged EventKind = "output_damaged"
+	PartLost      EventKind = "part_lost"
+	RolledBack    EventKind = "rolled_back"
+	BackupStarted EventKind = "backup_started"
+	BackupWon     EventKind = "backup_won"
+	Resumed       EventKind = "resumed"
+)
 
 // StepStatus is the progress of one step.
 type StepStatus struct {
@@ -80,9 +108,12 @@ type WorkerState string
 
 // The states of a worker.
 const (
-	Alive   WorkerState = "alive"
-	Joining WorkerState = "joining" // known by gossip, with no control session so far
-	Lost    WorkerState = "lost"
+	Alive    WorkerState = "alive"
+	Joining  WorkerState = "joining" // known by gossip, with no control session so far
+	Benched  WorkerState = "benched" // given no tasks for a while
+	Draining WorkerState = "draining"
+	Drained  WorkerState = "drained"
+	Lost     WorkerState = "lost"
 )
 
 // WorkerStatus describes a worker. Its JSON form is part of the command line.
@@ -92,6 +123,7 @@ type WorkerStatus struct {
 	Rack    Rack        `json:"rack"`
 	Slots   int         `json:"slots"`
 	Busy    int         `json:"busy_slots"`
+	Drivers int         `json:"drivers"`
 	Memory  int64       `json:"memory"`
 	Address Address     `json:"address"`
 	State   WorkerState `json:"state"`
@@ -145,7 +177,28 @@ type MapOutputsQuery struct {
 
 // UnfetchedReport names map outputs that a reducer has given up on.
 type UnfetchedReport struct {
+	Attempt     AttemptID
+	Sources     []AttemptID
+	Reason      string
+	Unreachable bool // their worker did not answer; otherwise they are damaged or gone
+}
+
+// LostPartsReport names parts of a finished step, by index, that are no longer whole.
+type LostPartsReport struct {
 	Attempt AttemptID
-	Sources []AttemptID
-	Reason  string
+	Step    int
+	Parts   []int
+}
+
+// DrainRequest starts, continues or cancels the draining of a worker. The worker
+// leaves at the first request that finds nothing left to hand over.
+type DrainRequest struct {
+	Worker WorkerID
+	Cancel bool
+}
+
+// DrainStatus is what a worker has yet to hand over.
+type DrainStatus struct {
+	Attempts, Blocks int
+	Left             bool
 }

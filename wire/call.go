@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"sync"
@@ -27,9 +28,21 @@ type reply[Response any] struct {
 	Response Response
 }
 
-// Call makes the call once. If it fails with [ErrUnavailable], the master may
-// or may not have acted on it.
+// Call is for requests that are safe to repeat. Through a [Client], it outlasts a
+// restart of the master.
 func (m Method[Request, Response]) Call(ctx context.Context, master Caller, request Request) (Response, error) {
+	var awaySince time.Time
+	for {
+		response, err := m.CallOnce(ctx, master, request)
+		if client, ok := master.(*Client); !ok || !client.awaitMaster(ctx, err, &awaySince) {
+			return response, err
+		}
+	}
+}
+
+// CallOnce makes the call once. If it fails with [ErrMasterAway], the master may
+// or may not have acted on it.
+func (m Method[Request, Response]) CallOnce(ctx context.Context, master Caller, request Request) (Response, error) {
 	var answer reply[Response]
 	stream, err := master.Open()
 	if err != nil {
@@ -53,10 +66,12 @@ func unanswered(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case errors.Is(err, ErrUnavailable):
+		return Errorf(ErrMasterAway, "%v", err)
 	case Portable(err).Code != "":
 		return err
 	}
-	return Errorf(ErrUnavailable, "lost the connection to the master: %v", err)
+	return Errorf(ErrMasterAway, "lost the connection to the master: %v", err)
 }
 
 // Router holds the handlers of methods.

@@ -15,6 +15,8 @@ import (
 // and again after a break.
 type Client struct {
 	Peers *Peers // for the cluster's workers
+	// OnAway, if set, is called whenever a call starts to wait for the master.
+	OnAway func()
 
 	dialer  *Dialer
 	masters []Address
@@ -66,28 +68,29 @@ func (c *Client) Close() {
 // masterPatience is how long a command outlasts a master that has gone away.
 const masterPatience = 2 * time.Minute
 
+// awaitMaster reports, after a pause, whether a call that gave err is worth
+// repeating. A master that was never there is not waited for.
+func (c *Client) awaitMaster(ctx context.Context, err error, awaySince *time.Time) bool {
+	if !errors.Is(err, ErrMasterAway) || !c.hasConnected() {
+		return false
+	}
+	if awaySince.IsZero() && c.OnAway != nil {
+		c.OnAway()
+	}
+	*awaySince = cmp.Or(*awaySince, time.Now())
+	return time.Since(*awaySince) < masterPatience && Sleep(ctx, 100*time.Millisecond) == nil
+}
+
 // Follow shows the job's status a few times a second until the job ends, and
-// returns the last. While the master is away, WaitingFor says so.
-func (c *Client) Follow(ctx context.Context, job JobID, show func(JobStatus)) (JobStatus, error) {
-	var last JobStatus
-	var awaySince time.Time
-	for {
-		query := StatusQuery{Job: job, SkipPrinted: len(last.Printed), Wait: 100 * time.Millisecond}
-		status, err := GetStatus.Call(ctx, c, query)
-		switch {
-		case err == nil:
-			status.Printed = append(last.Printed, status.Printed...)
-			last, awaySince = status, time.Time{}
-		case errors.Is(err, ErrUnavailable) && c.hasConnected() && (awaySince.IsZero() || time.Since(awaySince) < masterPatience):
-			awaySince = cmp.Or(awaySince, time.Now())
-			last.WaitingFor = "the master to come back"
-			_ = Sleep(ctx, 250*time.Millisecond) // the next call reports a cancellation
-		default:
+// returns the last.
+func (c *Client) Follow(ctx context.Context, job JobID, show func(JobStatus)) (last JobStatus, err error) {
+	for !last.State.Ended() {
+		printed := last.Printed
+		if last, err = GetStatus.Call(ctx, c, StatusQuery{Job: job, SkipPrinted: len(printed), Wait: 100 * time.Millisecond}); err != nil {
 			return last, err
 		}
+		last.Printed = append(printed, last.Printed...) //nolint:gocritic // the new entries follow the old
 		show(last)
-		if last.State.Ended() {
-			return last, nil
-		}
 	}
+	return last, nil
 }

@@ -12,6 +12,7 @@ type Registration struct {
 	Node    Node
 	Outputs []Outcome // of the finished maps that the worker still holds
 	Blocks  []Block
+	Corrupt []BlockID // of those
 	Space   Space
 }
 
@@ -21,6 +22,7 @@ type Command struct {
 	Kill    *AttemptID    `codec:",omitempty"`
 	Release *Release      `codec:",omitempty"`
 	Block   *BlockCommand `codec:",omitempty"`
+	Leave   bool          `codec:",omitempty"` // it has been drained
 }
 
 // Assignment is an attempt to run.
@@ -31,11 +33,11 @@ type Assignment struct {
 	Remove  []Path // for a cleanup
 }
 
-// Release frees the map outputs of a job's first Steps steps or, if the job
-// has Ended, all that the worker keeps for it.
+// Release frees the map outputs of a step or, if the job has Ended, all that the
+// worker keeps for it.
 type Release struct {
 	Job   JobID
-	Steps int
+	Step  int
 	Ended bool
 }
 
@@ -50,7 +52,8 @@ type Report struct {
 type Progress struct {
 	Attempt  AttemptID
 	Fraction float64
-	Fetched  bool // a reducer has all of its input
+	Bytes    int64 // a reducer's estimate of its whole input
+	Fetched  bool  // a reducer has all of its input
 }
 
 // Outcome ends an attempt. Every assignment gets exactly one, killed or not.
@@ -70,6 +73,7 @@ const (
 	BlameJob       Blame = "job"        // its code; the task is tried again, a few times
 	BlameRequest   Blame = "request"    // its arguments or input; no retry can help
 	BlameMapOutput Blame = "map output" // the map runs again, and the reducer is blameless
+	BlameWorker    Blame = "worker"     // its disk or its set-up; it is benched
 	BlameNobody    Blame = "nobody"     // the attempt was killed or lost
 )
 

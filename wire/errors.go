@@ -22,14 +22,15 @@ const (
 	ErrMissing      Code = "missing block"
 	ErrFull         Code = "no space"
 	ErrStale        Code = "stale attempt"
+	ErrMasterAway   Code = "the master is away"
 	ErrUnavailable  Code = "unavailable" // trying again may help
 )
 
 func (c Code) Error() string { return string(c) }
 
-// Is lets the codes for files match their twins in [io/fs].
+// Is lets the codes for files match their twins in [io/fs], and a narrow code a wide one.
 func (c Code) Is(target error) bool {
-	return c == ErrNotFound && target == fs.ErrNotExist || c == ErrExists && target == fs.ErrExist
+	return c == ErrMasterAway && target == ErrUnavailable || c == ErrNotFound && target == fs.ErrNotExist || c == ErrExists && target == fs.ErrExist
 }
 
 // Error is an error in the form in which it travels.

@@ -108,10 +108,12 @@ const (
 	RenameFiles  Method[[]Rename, None]          = "rename"
 	RemoveFiles  Method[string, None]            = "remove"
 	SetReplicas  Method[ReplicasRequest, None]   = "setrep"
+	KeepStaging  Method[JobID, None]             = "keep staging"
 	ListDisks    Method[None, []DiskStatus]      = "disks"
 )
 
-// UploadLease is how long an upload lasts unless it is renewed.
+// UploadLease is how long an upload, or the staging folder of a job that is yet to be
+// submitted, lasts unless it is renewed.
 const UploadLease = 20 * time.Second
 
 type (
@@ -192,4 +194,5 @@ type BlockReport struct {
 	Gone       *BlockID `codec:",omitempty"`
 	Corrupt    *BlockID `codec:",omitempty"`
 	CopyFailed *BlockID `codec:",omitempty"`
+	Beyond     bool     `codec:",omitempty"` // that copy failed because the block is beyond repair
 }

@@ -34,6 +34,8 @@ type Options struct {
 	Compression Compression
 	FanIn       int
 	Replicas    int
+	NoBackups   bool
+	TaskRate    int64 // bytes a second that a task may read, and write
 }
 
 // Compression says when map output is compressed on its way to a reducer.
@@ -134,6 +136,7 @@ const (
 	NodeLocalMaps       = "node_local_maps"
 	RackLocalMaps       = "rack_local_maps"
 	RemoteMaps          = "remote_maps"
+	BackupAttempts      = "backup_attempts"
 	FailedAttempts      = "failed_attempts"
 	LostAttempts        = "lost_attempts"
 	RerunMaps           = "rerun_maps"
@@ -146,7 +149,7 @@ func EngineCounters() Counters {
 		MapInputRecords: 0, MapInputBytes: 0, MapOutputRecords: 0, ReduceInputGroups: 0, ReduceOutputRecords: 0,
 		OutputBytes: 0, ShuffleBytes: 0, ShuffleNetworkBytes: 0, SpilledRecords: 0,
 		NodeLocalMaps: 0, RackLocalMaps: 0, RemoteMaps: 0,
-		FailedAttempts: 0, LostAttempts: 0, RerunMaps: 0, Rollbacks: 0,
+		BackupAttempts: 0, FailedAttempts: 0, LostAttempts: 0, RerunMaps: 0, Rollbacks: 0,
 	}
 }
 

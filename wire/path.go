@@ -23,6 +23,12 @@ const (
 // and its copies of files that are on the submitter's machine.
 func Staging(job JobID) Path { return SchemeCluster.Path("/.staging/" + string(job)) }
 
+// The folders in a job's staging folder, beside its copies of the input.
+const (
+	StagedOutput  = "out"
+	StagedScratch = "scratch"
+)
+
 // Staged is where a job's copy of one of the submitter's files is.
 func Staged(job JobID, local Path) Path { return Staging(job).Join("in").Join(local.Name()) }
 

@@ -9,12 +9,12 @@ import (
 	"time"
 )
 
-// stallTimeout ends a bulk connection on which nothing moves. It is long enough
+// StallTimeout ends a bulk connection on which nothing moves. It is long enough
 // for a busy disk to sync a block.
-const stallTimeout = 30 * time.Second
+const StallTimeout = 30 * time.Second
 
 // Impatient wraps a bulk connection so that no read or write waits for ever.
-func Impatient(conn net.Conn) net.Conn { return &impatientConn{conn, stallTimeout} }
+func Impatient(conn net.Conn) net.Conn { return &impatientConn{conn, StallTimeout} }
 
 type impatientConn struct {
 	net.Conn
@@ -55,8 +55,8 @@ type Link struct {
 
 // Ask sends a request to a peer and reads the first message of its answer. The
 // caller goes on with the link, then calls Release or Close. The link breaks
-// if ctx ends first.
-func Ask[Answer, Request any](ctx context.Context, p *Peers, address Address, service Service, request Request) (*Link, Answer, error) {
+// if ctx ends first, or if nothing moves on it for patience.
+func Ask[Answer, Request any](ctx context.Context, p *Peers, address Address, service Service, patience time.Duration, request Request) (*Link, Answer, error) {
 	for {
 		var answer Answer
 		link := p.takeIdle(address, service)
@@ -68,7 +68,7 @@ func Ask[Answer, Request any](ctx context.Context, p *Peers, address Address, se
 			}
 			link = &Link{impatientConn: &impatientConn{Conn: conn}, peers: p, address: address, service: service}
 		}
-		link.patience = stallTimeout
+		link.patience = patience
 		link.unwatch = context.AfterFunc(ctx, func() { link.Conn.Close() })
 		err := Send(link, request)
 		if err == nil {
@@ -98,9 +98,6 @@ func (p *Peers) takeIdle(address Address, service Service) *Link {
 	}
 	return nil
 }
-
-// SetPatience changes how long the rest of this request may stall.
-func (l *Link) SetPatience(patience time.Duration) { l.patience = patience }
 
 // Release returns a link whose answer has been read to its end.
 func (l *Link) Release() {

@@ -10,7 +10,10 @@ import (
 	"mrw/wire"
 )
 
-var errNoProgress = errors.New("no progress")
+var (
+	errNoProgress  = errors.New("no progress")
+	errCannotStart = errors.New("cannot start a task process")
+)
 
 // runAttempt returns when the attempt has ended and its slot is free.
 func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire.Outcome {
@@ -36,7 +39,9 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 		if crashed, ok := errors.AsType[*crash](err); ok {
 			outcome.Failure.Detail = crashed.log
 		}
-		if ctx.Err() != nil && !errors.Is(err, errNoProgress) {
+		if errors.Is(err, errCannotStart) {
+			outcome.Failure.Blame = wire.BlameWorker
+		} else if ctx.Err() != nil && !errors.Is(err, errNoProgress) {
 			outcome.Failure.Blame = wire.BlameNobody
 		}
 	}
@@ -67,7 +72,7 @@ func (s *session) cleanUp(ctx context.Context, paths []wire.Path) error {
 func (s *session) runInChild(ctx context.Context, assigned wire.Assignment, progressed func()) (wire.Outcome, error) {
 	c, err := s.pool.acquire(assigned.Attempt)
 	if err != nil {
-		return wire.Outcome{}, fmt.Errorf("cannot start a task process: %w", err)
+		return wire.Outcome{}, fmt.Errorf("%w: %w", errCannotStart, err)
 	}
 	var last wire.Progress
 	outcome, err := c.run(ctx, assigned, func(progress wire.Progress) {

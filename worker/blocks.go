@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -55,7 +56,7 @@ func (s *session) keepBlocks(ctx context.Context, orders *wire.Outbox[wire.Block
 				jobs.Go(func() {
 					if err := w.shelf.Copy(ctx, source, *order.Copy, pace); err != nil && ctx.Err() == nil {
 						w.config.Log.Warn("cannot copy a block", "block", order.Copy.Block.ID, "error", err)
-						w.shelf.Announce(wire.BlockReport{CopyFailed: &order.Copy.Block.ID})
+						w.shelf.Announce(wire.BlockReport{CopyFailed: &order.Copy.Block.ID, Beyond: errors.Is(err, wire.ErrMissing)})
 					}
 				})
 			case order.Foreign > 0:

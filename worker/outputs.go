@@ -46,19 +46,17 @@ func (o *mapOutputs) list() []wire.Outcome {
 	return slices.Collect(maps.Values(o.held))
 }
 
-func (o *mapOutputs) release(release wire.Release) {
-	var freed []wire.AttemptID
+// release returns the files to remove, which can take a while.
+func (o *mapOutputs) release(release wire.Release) (freed []string) {
 	o.mu.Lock()
+	defer o.mu.Unlock()
 	for attempt := range o.held {
-		if attempt.Job == release.Job && (release.Ended || attempt.Task.Step < release.Steps) {
-			freed = append(freed, attempt)
+		if attempt.Job == release.Job && (release.Ended || attempt.Task.Step == release.Step) {
+			freed = append(freed, o.path(attempt))
 			delete(o.held, attempt)
 		}
 	}
-	o.mu.Unlock()
-	for _, attempt := range freed {
-		os.Remove(o.path(attempt))
-	}
+	return freed
 }
 
 func (o *mapOutputs) close() { os.RemoveAll(o.dir) }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"os"
 	"sync"
 
 	"github.com/hashicorp/yamux"
@@ -36,7 +37,7 @@ func (w *Worker) openSession(ctx context.Context, conn *wire.Conn) (*session, er
 	var err error
 	if s.control, err = s.mux.Open(); err == nil {
 		registration := wire.Registration{Node: w.Node, Outputs: w.outputs.list()}
-		registration.Blocks, registration.Space = w.shelf.Subscribe(func(report wire.BlockReport) { s.outbox.Post(wire.Report{Block: &report}) })
+		w.shelf.Subscribe(&registration, func(report wire.BlockReport) { s.outbox.Post(wire.Report{Block: &report}) })
 		err = wire.Send(s.control, registration)
 	}
 	if err == nil {
@@ -82,7 +83,10 @@ func (s *session) run(ctx context.Context) {
 		case command.Kill != nil:
 			s.kill(*command.Kill)
 		case command.Release != nil:
-			tasks.Go(func() { s.release(*command.Release) })
+			freed := s.worker.outputs.release(*command.Release)
+			tasks.Go(func() { s.release(*command.Release, freed) })
+		case command.Leave:
+			s.worker.stop()
 		}
 	}
 }
@@ -103,9 +107,11 @@ func (s *session) kill(attempt wire.AttemptID) {
 	}
 }
 
-func (s *session) release(release wire.Release) {
+func (s *session) release(release wire.Release, freed []string) {
 	if release.Ended {
 		s.pool.retire(func(c *child) bool { return c.job == release.Job })
 	}
-	s.worker.outputs.release(release)
+	for _, path := range freed {
+		os.Remove(path)
+	}
 }

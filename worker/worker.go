@@ -46,6 +46,7 @@ type Worker struct {
 	outputs *mapOutputs
 	shelf   *blocks.Shelf
 	masters []wire.Address // where a master has been found, the latest first
+	life    context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
@@ -89,7 +90,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	port.Handle(wire.ServiceBlocks, blocks.Server{Shelf: w.shelf, Self: id, Peers: w.peers}.Serve)
 
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	w.stop = stop
+	w.life, w.stop = life, stop
 	w.running.Go(func() { port.Serve(life) })
 	first, err := persist(ctx, config.Log, true, func() (*session, error) { return w.register(ctx) })
 	if err != nil {
@@ -121,6 +122,9 @@ func (w *Worker) listen(seed *wire.Conn) (*wire.Port, error) {
 	}
 	return port, err
 }
+
+// Drained is closed when the master has sent the worker away.
+func (w *Worker) Drained() <-chan struct{} { return w.life.Done() }
 
 // Stop ends the worker and its task processes, and removes its map outputs.
 func (w *Worker) Stop() {

@@ -11,12 +11,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"mrw/shuffle"
 	"mrw/store"
+	"mrw/store/blocks"
 	"mrw/wire"
 )
 
@@ -94,12 +97,27 @@ func (t *Task) fail(err error) {
 	if err == nil || t.outcome.Failure != nil {
 		return
 	}
-	failure := &wire.Failure{Blame: wire.BlameJob, Message: err.Error()}
-	isVerdict := t.Attempt.Task.Kind == wire.Driver && !t.publishing && !errors.Is(err, wire.ErrUnavailable)
-	if lost, ok := errors.AsType[*shuffle.MapOutputError](err); ok {
-		failure.Blame, failure.Source = wire.BlameMapOutput, lost.Source
-	} else if isVerdict || errors.Is(err, wire.ErrInvalid) || errors.Is(err, wire.ErrMissing) {
-		failure.Blame = wire.BlameRequest
+	t.outcome.Failure = &wire.Failure{Blame: t.blame(err), Message: err.Error()}
+	if t.outcome.Failure.Blame == wire.BlameWorker && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)) {
+		t.outcome.Failure.Message = "the disk has no room for the shuffle: " + err.Error()
 	}
-	t.outcome.Failure = failure
+	if lost, ok := errors.AsType[*shuffle.MapOutputError](err); ok {
+		t.outcome.Failure.Blame, t.outcome.Failure.Source = wire.BlameMapOutput, lost.Source
+	}
+}
+
+func (t *Task) blame(err error) wire.Blame {
+	code, _ := errors.AsType[wire.Code](err)
+	_, inPipeline := errors.AsType[*blocks.HeadError](err)
+	switch file, isFile := errors.AsType[*fs.PathError](err); {
+	case isFile && strings.HasPrefix(file.Path, t.process.ScratchDir):
+		return wire.BlameWorker
+	case inPipeline || errors.Is(err, wire.ErrUnavailable) || code == wire.ErrStale:
+		return wire.BlameNobody
+	case code == wire.ErrInvalid || code == wire.ErrMissing || code == wire.ErrFull:
+		return wire.BlameRequest
+	case t.Attempt.Task.Kind == wire.Driver && !t.publishing:
+		return wire.BlameRequest // what a driver returns is the job's verdict
+	}
+	return wire.BlameJob
 }

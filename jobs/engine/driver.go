@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"runtime"
 
 	"mrw/store"
@@ -54,6 +56,9 @@ func (d *Driver) produce(program Program) (_ *wire.Publication, err error) {
 	if d.outputStep == nil {
 		return nil, fmt.Errorf("the job ended without writing %s", d.Job.Output)
 	}
+	if err := d.replaceLostParts(*d.outputStep); err != nil {
+		return nil, err
+	}
 	// Much time may have passed since the first look.
 	if d.replacing, err = d.output().Check(d.Context, d.Job.Options.Overwrite); err != nil {
 		return nil, err
@@ -61,6 +66,36 @@ func (d *Driver) produce(program Program) (_ *wire.Publication, err error) {
 	request := wire.PublishRequest{Attempt: d.Attempt, Publication: wire.Publication{Step: *d.outputStep, Replace: d.replacing}}
 	_, err = wire.Publish.Call(d.Context, d.process.Master, request)
 	return &request.Publication, err
+}
+
+// replaceLostParts has the tasks whose parts have not lasted run again, until all are there.
+func (d *Driver) replaceLostParts(step int) error {
+	for {
+		state, err := d.stepState(step, true)
+		if err != nil {
+			return err
+		}
+		report := wire.LostPartsReport{Attempt: d.Attempt, Step: step}
+		for i, part := range state.Result.Parts {
+			d.Pulse.Beat()
+			entry, err := d.process.Store.Stat(d.Context, part.Path)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			} else if err != nil || entry.Size != part.Size || !entry.Readable() {
+				report.Parts = append(report.Parts, i)
+			}
+		}
+		if len(report.Parts) == 0 {
+			return nil
+		}
+		d.process.steps[step].Result = nil
+		if err := d.process.Store.MkdirAll(d.Context, d.Job.Scratch); err != nil {
+			return err
+		}
+		if _, err := wire.ReportLostParts.Call(d.Context, d.process.Master, report); err != nil {
+			return err
+		}
+	}
 }
 
 func (d *Driver) publish(publication wire.Publication) error {

@@ -23,7 +23,7 @@ func (t *Task) writePart(step *Step, write func(*bufio.Writer) error) error {
 		return err
 	}
 	defer file.Close()
-	counted := &countingWriter{Writer: file, pulse: t.Pulse}
+	counted := &countingWriter{Writer: file, task: t}
 	part := bufio.NewWriterSize(counted, partBufferSize)
 	if err := write(part); err != nil {
 		return err
@@ -38,12 +38,13 @@ func (t *Task) writePart(step *Step, write func(*bufio.Writer) error) error {
 
 type countingWriter struct {
 	io.Writer
-	pulse *Pulse
-	size  int64
+	task *Task
+	size int64
 }
 
 func (w *countingWriter) Write(p []byte) (int, error) {
-	w.pulse.Beat()
+	w.task.Pulse.Beat()
+	w.task.throttle(len(p))
 	n, err := w.Writer.Write(p)
 	w.size += int64(n)
 	return n, err

@@ -13,6 +13,7 @@ type Pulse struct {
 	waiting  atomic.Bool
 	fetched  atomic.Bool
 	fraction atomic.Uint64
+	bytes    atomic.Int64
 }
 
 // Beat is cheap enough to call for every record.
@@ -37,6 +38,6 @@ func (p *Pulse) await(wait func()) {
 
 // Take returns the attempt's progress, and whether there was any since the last call.
 func (p *Pulse) Take(attempt wire.AttemptID) (wire.Progress, bool) {
-	progress := wire.Progress{Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Fetched: p.fetched.Load()}
+	progress := wire.Progress{Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Bytes: p.bytes.Load(), Fetched: p.fetched.Load()}
 	return progress, p.beaten.Swap(false) || p.waiting.Load()
 }

@@ -4,13 +4,14 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 
 	"mrw/shuffle"
 	"mrw/wire"
 )
 
 // fetchShare is the part of a reducer's progress that fetching stands for.
-const fetchShare = 1.0 / 3
+const fetchShare = 0.2
 
 func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 	space := t.newWorkspace()
@@ -23,7 +24,11 @@ func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 		Compression: t.Job.Options.Compression,
 		Self:        t.process.Worker.Worker,
 		PathOf:      t.process.MapOutputPath,
-		Progress:    func(fraction float64) { t.Pulse.advance(fetchShare * fraction) },
+		Progress: func(fraction float64, bytes int64) {
+			if t.Pulse.advance(fetchShare * fraction); fraction > 0 {
+				t.Pulse.bytes.Store(int64(float64(bytes) / fraction))
+			}
+		},
 	}
 	var input *shuffle.Input
 	t.Pulse.await(func() { input, err = shuffle.Fetch(t.Context, space, config) })
@@ -64,7 +69,7 @@ func (d directory) Await(ctx context.Context, cursor int) ([]wire.MapOutput, err
 }
 
 func (d directory) GiveUp(ctx context.Context, sources []wire.AttemptID, reason error) error {
-	report := wire.UnfetchedReport{Attempt: d.task.Attempt, Sources: sources, Reason: reason.Error()}
+	report := wire.UnfetchedReport{Attempt: d.task.Attempt, Sources: sources, Reason: reason.Error(), Unreachable: errors.Is(reason, wire.ErrUnavailable)}
 	_, err := wire.ReportUnfetched.Call(ctx, d.task.process.Master, report)
 	return err
 }

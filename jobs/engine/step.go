@@ -89,15 +89,17 @@ func (t *Task) readPiece(piece wire.Piece, read ReadPiece, progress func(offset 
 		return wire.Errorf(wire.ErrInvalid, "the file changed while the job ran")
 	}
 	t.outcome.Counters[wire.MapInputBytes] += piece.Length
-	return read(watchedReader{file, progress}, piece)
+	return read(watchedReader{file, t, progress}, piece)
 }
 
 type watchedReader struct {
 	io.ReaderAt
+	task     *Task
 	progress func(offset int64)
 }
 
 func (r watchedReader) ReadAt(p []byte, offset int64) (int, error) {
 	r.progress(offset)
+	r.task.throttle(len(p))
 	return r.ReaderAt.ReadAt(p, offset)
 }

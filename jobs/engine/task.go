@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"mrw/wire"
 )
@@ -26,6 +27,7 @@ type Task struct {
 	outcome    wire.Outcome
 	ended      bool // the program ran as far as it was meant to
 	publishing bool
+	owed       time.Duration // to the throttle
 }
 
 func newTask(ctx context.Context, process *Process, assigned wire.Assignment, pulse *Pulse) *Task {

@@ -21,7 +21,8 @@ func (m *Map) Join(now time.Time, report wire.Registration) (foreign int) {
 	for b := range n.blocks {
 		m.dropReplica(n, b)
 	}
-	n.Node, n.alive, n.space, n.foreign = report.Node, true, report.Space, 0
+	m.foreign -= n.foreign
+	n.Node, n.alive, n.draining, n.space, n.foreign = report.Node, true, false, report.Space, 0
 	for _, stored := range report.Blocks {
 		if fate, _ := m.ns.Fate(stored.ID); fate == namespace.Foreign || !plausible(stored.ID) {
 			n.foreign++
@@ -29,7 +30,12 @@ func (m *Map) Join(now time.Time, report wire.Registration) (foreign int) {
 			m.judgeLength(m.addReplica(n, stored))
 		}
 	}
-	if n.foreign > 0 {
+	for _, id := range report.Corrupt {
+		if b := m.find(id); b != nil && b.on(n) != nil {
+			b.on(n).state = corrupt
+		}
+	}
+	if m.foreign += n.foreign; n.foreign > 0 {
 		m.order(n, wire.BlockCommand{Foreign: n.foreign})
 	}
 	m.sweepDue = true // any block may now have somewhere to go
@@ -51,7 +57,7 @@ func (m *Map) Leave(now time.Time, worker wire.WorkerID) {
 // Report takes news from a worker that has joined.
 func (m *Map) Report(now time.Time, worker wire.WorkerID, report wire.BlockReport) {
 	n := m.nodes[worker]
-	m.sweepDue = m.sweepDue || n.space.Free < wire.MaxBlockSize && report.Space.Free > n.space.Free+wire.MinBlockSize
+	m.sweepDue = m.sweepDue || n.space.Free < wire.MaxBlockSize && report.Space.Free > n.space.Free
 	n.space = report.Space
 	switch {
 	case report.Stored != nil && plausible(report.Stored.ID):
@@ -60,8 +66,13 @@ func (m *Map) Report(now time.Time, worker wire.WorkerID, report wire.BlockRepor
 		m.review(m.addReplica(n, *report.Stored))
 	case report.CopyFailed != nil:
 		m.endCopy(n, *report.CopyFailed)
-		n.restUntil = now.Add(restAfterFailure)
-		m.review(m.find(*report.CopyFailed))
+		b := m.find(*report.CopyFailed)
+		if b != nil && report.Beyond && len(b.census().live) == 0 {
+			b.beyondRepair = true
+		} else {
+			n.restUntil = now.Add(restAfterFailure)
+		}
+		m.review(b)
 	case report.Gone != nil:
 		if b := m.find(*report.Gone); b != nil {
 			m.dropReplica(n, b)
@@ -106,6 +117,36 @@ func (m *Map) Suspect(id wire.BlockID) {
 			}
 		}
 	}
+}
+
+// Drain starts or stops copying a worker's blocks elsewhere. It returns how many
+// would have fewer replicas than they can have if the worker left now.
+func (m *Map) Drain(worker wire.WorkerID, cancel bool) (unsafe int, err error) {
+	n := m.nodes[worker]
+	if n == nil {
+		return 0, nil
+	}
+	others := m.where(func(other *node) bool { return other != n && other.writable() })
+	for b := range n.blocks {
+		fate, file := m.ns.Fate(b.id)
+		if fate == namespace.Uploading && len(others) > 0 {
+			unsafe++
+		} else if fate == namespace.Wanted && b.on(n).state == intact {
+			elsewhere := filter(b.census().live, func(other *node) bool { return other != n })
+			hasRoom := filter(others, func(other *node) bool { return other.space.Free >= file.Block(b.id.Index).Length })
+			if len(elsewhere) == 0 && len(hasRoom) == 0 {
+				err = wire.Errorf(wire.ErrFull, "worker %s has the only copy of a block, and no other worker has room for it", n.Name)
+			} else if len(elsewhere) < file.Replicas && slices.ContainsFunc(hasRoom, func(other *node) bool { return !slices.Contains(elsewhere, other) }) {
+				unsafe++
+			}
+		}
+	}
+	draining := !cancel && err == nil
+	n.draining, m.sweepDue = draining, m.sweepDue || draining != n.draining
+	if cancel {
+		return 0, nil
+	}
+	return unsafe, err
 }
 
 // Tick must be called about once a second.

@@ -16,7 +16,7 @@ func (m *Map) Place(request wire.PlaceRequest) ([]wire.Replica, error) {
 	if !m.ns.Uploading(request.Block.ID.File) {
 		return nil, wire.Errorf(wire.ErrStale, "the upload was silent for too long, and was given up")
 	}
-	willing := m.where(func(n *node) bool { return n.alive && !slices.Contains(request.Avoid, n.Worker) })
+	willing := m.where(func(n *node) bool { return n.writable() && !slices.Contains(request.Avoid, n.Worker) })
 	if len(willing) == 0 {
 		return nil, wire.Errorf(wire.ErrUnavailable, "the cluster has no worker to store a block on")
 	}

@@ -36,7 +36,7 @@ type census struct {
 
 func (b *block) census() (c census) {
 	for _, r := range b.replicas {
-		if r.state != intact {
+		if r.state != intact || r.node.draining {
 			continue
 		}
 		if c.all = append(c.all, r.node); r.node.alive {
@@ -77,7 +77,7 @@ func (m *Map) review(b *block) {
 		return
 	}
 	c := b.census()
-	if len(c.live) >= file.Replicas {
+	if len(c.live) >= file.Replicas && !m.Doubtful() { // a later namespace may have wanted more
 		m.trim(b, c.live, file.Replicas)
 		c = b.census()
 	}
@@ -139,20 +139,23 @@ func (m *Map) startCopy(b *block) (done bool) {
 	fate, file := m.ns.Fate(b.id)
 	c := b.census()
 	sources := m.Locate(b.id)
-	if fate != namespace.Wanted || b.copy != nil || m.find(b.id) != b || !c.wantsCopy(file) || len(c.live) == 0 && len(sources) < 2 {
+	if fate != namespace.Wanted || b.copy != nil || b.beyondRepair || m.find(b.id) != b || !c.wantsCopy(file) || len(sources) == 0 || len(sources) == 1 && sources[0].Corrupt {
 		return true // several corrupt replicas may still make one whole
 	}
 	wanted := file.Block(b.id.Index)
 	needsOtherRack := len(c.all) >= file.Replicas || len(c.all) > 0 && inRack(c.all, c.all[0].Rack) == len(c.all)
 	able := func(n *node) bool {
 		r := b.on(n)
-		return n.alive && n.restUntil.IsZero() && n.space.Free >= wanted.Length && (r == nil || r.state == corrupt)
+		return n.writable() && n.restUntil.IsZero() && n.space.Free >= wanted.Length && (r == nil || r.state == corrupt)
 	}
 	targets := m.where(func(n *node) bool { return able(n) && (!needsOtherRack || n.Rack != c.all[0].Rack) })
 	if len(targets) == 0 && len(c.all) < file.Replicas {
 		targets = m.where(able)
 	}
 	if len(targets) == 0 {
+		if len(c.live) > 0 { // that makes room for a good copy
+			m.deleteReplicas(b, func(r replica) bool { return r.state == corrupt && r.node.space.Free < wanted.Length })
+		}
 		return true
 	}
 

@@ -29,6 +29,7 @@ type Map struct {
 	// needy holds the blocks that want a copy, by how many intact replicas they
 	// have within reach: none, one, or more.
 	needy    [3][]*block
+	foreign  int // blocks, on all workers
 	sweepDue bool
 	orders   []Order
 }
@@ -42,6 +43,7 @@ type Order struct {
 type node struct {
 	wire.Node
 	alive     bool
+	draining  bool // its replicas can be read, and count for nothing
 	awaySince time.Time
 	space     wire.Space
 	promised  int64 // bytes placed here lately, which space may not show yet
@@ -53,10 +55,11 @@ type node struct {
 }
 
 type block struct {
-	id       wire.BlockID
-	replicas []replica
-	copy     *transfer // at most one at a time
-	queued   uint8     // one more than its index in needy, or zero
+	id           wire.BlockID
+	replicas     []replica
+	copy         *transfer // at most one at a time
+	beyondRepair bool      // by the replicas that are known now
+	queued       uint8     // one more than its index in needy, or zero
 }
 
 type replica struct {
@@ -122,6 +125,7 @@ func (m *Map) addReplica(n *node, stored wire.Block) *block {
 		blocks = append(blocks, make([]*block, max(b.id.Index+1-len(blocks), 0))...)
 		blocks[b.id.Index], m.files[b.id.File] = b, blocks
 	}
+	b.beyondRepair = false
 	if r := b.on(n); r == nil {
 		b.replicas, n.blocks[b] = append(b.replicas, replica{n, stored.Length, intact}), true
 	} else if r.state != deleting {
@@ -145,6 +149,8 @@ func (m *Map) dropReplica(n *node, b *block) {
 		delete(m.files, b.id.File)
 	}
 }
+
+func (n *node) writable() bool { return n.alive && !n.draining }
 
 func (n *node) describe() wire.Replica {
 	return wire.Replica{Host: wire.Host{Worker: n.Worker, Rack: n.Rack}, Name: n.Name, Address: n.Address}
@@ -183,5 +189,8 @@ func (m *Map) Disks() (disks []wire.DiskStatus) {
 // Doubtful reports whether the namespace may be older than the blocks, so that
 // an upload that it takes for dead may really have become a file.
 func (m *Map) Doubtful() bool {
-	return !m.settled || slices.ContainsFunc(m.roster, func(n *node) bool { return n.foreign > 0 })
+	return !m.settled || m.foreign > 0
 }
+
+// Settled reports whether workers have had time to report since the master started.
+func (m *Map) Settled() bool { return m.settled }

@@ -54,16 +54,13 @@ func (f *fake) space() wire.Space { return wire.Space{Used: int64(len(f.blocks))
 
 func (w *world) join(f *fake) {
 	report := wire.Registration{Node: f.Node, Space: f.space()}
-	for id := range f.blocks {
-		report.Blocks = append(report.Blocks, wire.Block{ID: id, Length: 1})
+	for id, good := range f.blocks {
+		if report.Blocks = append(report.Blocks, wire.Block{ID: id, Length: 1}); !good {
+			report.Corrupt = append(report.Corrupt, id)
+		}
 	}
 	f.up, f.inbox = true, nil
 	w.m.Join(w.now, report)
-	for id, good := range f.blocks { // as its scrub would
-		if !good {
-			w.report(f, wire.BlockReport{Corrupt: &id})
-		}
-	}
 	w.deliver()
 }
 
@@ -128,6 +125,7 @@ func (w *world) obeyOne(f *fake) {
 			w.Fatalf("%s is told to delete the last good copy of %v", f.Name, *command.Delete)
 		}
 		delete(f.blocks, *command.Delete)
+		f.free++
 		w.report(f, wire.BlockReport{Gone: command.Delete})
 	case command.Copy != nil:
 		id := command.Copy.Block.ID
@@ -135,7 +133,7 @@ func (w *world) obeyOne(f *fake) {
 			f.blocks[id] = true
 			w.report(f, wire.BlockReport{Stored: &command.Copy.Block})
 		} else {
-			w.report(f, wire.BlockReport{CopyFailed: &id})
+			w.report(f, wire.BlockReport{CopyFailed: &id, Beyond: len(w.goodCopies(id)) == 0})
 		}
 	}
 	w.deliver()
@@ -270,5 +268,41 @@ func TestRestartedMasterWaitsForReports(t *testing.T) {
 	}
 	if w.run(2 * time.Second); len(w.copies) != 2 {
 		t.Errorf("%d copies after the wait", len(w.copies))
+	}
+}
+
+func (w *world) corrupt(name string, holders ...*fake) {
+	for _, f := range holders {
+		f.blocks[w.files[name].Block(0).ID] = false
+		w.join(f)
+	}
+}
+
+func TestBlockBeyondRepairIsTriedOnce(t *testing.T) {
+	w := newWorld(t, 1, 4)
+	w.corrupt("/a", w.put("/a", 3, "")...)
+	if w.run(time.Minute); len(w.copies) != 1 || len(w.m.Locate(w.copies[0])) != 3 {
+		t.Errorf("%d copies were tried", len(w.copies))
+	}
+}
+
+func TestCorruptReplicaMakesRoomForItsReplacement(t *testing.T) {
+	w := newWorld(t, 1, 3)
+	holders := w.put("/a", 3, "")
+	holders[0].free = 0
+	w.corrupt("/a", holders[0])
+	if w.run(delay); len(w.goodCopies(w.files["/a"].Block(0).ID)) != 3 {
+		t.Error("it was not replaced")
+	}
+}
+
+func TestOldNamespaceTrimsNothing(t *testing.T) {
+	w := newWorld(t, 1, 3)
+	holder := w.put("/a", 3, "")[0]
+	holder.blocks[wire.BlockID{File: wire.FileID{Epoch: 9, Serial: 9}}] = true
+	w.join(holder)
+	w.apply(namespace.Operation{SetReplicas: &wire.ReplicasRequest{Name: "/a", Replicas: 1}})
+	if w.run(delay); len(w.goodCopies(w.files["/a"].Block(0).ID)) != 3 || len(holder.blocks) != 2 {
+		t.Error("something was deleted")
 	}
 }

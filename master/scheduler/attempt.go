@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -12,17 +13,32 @@ type attempt struct {
 	id       wire.AttemptID
 	task     *task
 	worker   *worker
-	started  time.Time
-	fraction float64
+	backup   bool
 	fetching bool // a reducer that lacks some input
 	dying    bool // told to stop; whatever it reports is ignored
 	place    int  // in its job's live
+
+	// For estimating when it will end.
+	started, advanced time.Time
+	fraction          float64
+	size              int64         // of its input; a reducer's is its own estimate
+	waited            bool          // a reducer that has had to wait for maps
+	headStart         float64       // its fraction when that wait ended
+	left              time.Duration // at the last scan
 }
 
 func (s *Scheduler) launch(t *task, w *worker) {
 	j := t.job
 	t.tries++
-	a := &attempt{id: wire.AttemptID{Job: j.ID, Task: t.id, Term: s.term, Try: t.tries}, task: t, worker: w, started: s.now, place: len(j.live)}
+	a := &attempt{id: wire.AttemptID{Job: j.ID, Task: t.id, Term: s.term, Try: t.tries}, task: t, worker: w, place: len(j.live)}
+	a.started, a.advanced = s.now, s.now
+	if a.backup = len(t.attempts) > 0; a.backup {
+		t.backups++
+		j.mishaps[wire.BackupAttempts]++
+		straggler := t.attempts[0]
+		s.note(j, wire.BackupStarted, "%s would take another %v on worker %s, so a backup starts on worker %s",
+			t.id, straggler.left.Round(100*time.Millisecond), straggler.worker.Name, w.Name)
+	}
 	s.attempts[a.id], j.live, j.used[w] = a, append(j.live, a), true
 	t.attempts, w.attempts = append(t.attempts, a), append(w.attempts, a)
 	t.setState(running)
@@ -32,8 +48,9 @@ func (s *Scheduler) launch(t *task, w *worker) {
 	switch t.id.Kind {
 	case wire.Map:
 		assignment.Split = t.step.splits[t.id.Index]
+		a.size = assignment.Split.Length()
 	case wire.Reduce:
-		a.fetching = true
+		a.fetching, a.waited = true, !t.step.maps.complete()
 		t.step.fetching++
 	case wire.Cleanup:
 		assignment.Remove = j.litter()
@@ -54,6 +71,7 @@ func (s *Scheduler) disown(a *attempt) {
 	t := a.task
 	a.dying, t.attempts = true, without(t.attempts, a)
 	a.stopFetching()
+	t.job.dying++
 	if t.state == running && len(t.attempts) == 0 {
 		s.requeue(t)
 	}
@@ -79,7 +97,7 @@ func (s *Scheduler) retire(a *attempt) {
 	j, w := a.task.job, a.worker
 	last := j.live[len(j.live)-1]
 	j.live[a.place], last.place = last, a.place
-	j.live = j.live[:len(j.live)-1]
+	j.live, j.dying = j.live[:len(j.live)-1], j.dying-1
 	w.attempts = without(w.attempts, a)
 	w.charge(a.id.Task.Kind, -1)
 	delete(s.attempts, a.id)
@@ -91,10 +109,15 @@ func without[T comparable](list []T, unwanted T) []T {
 }
 
 func (e Progressed) apply(s *Scheduler) error {
-	if a := s.attempts[e.Attempt]; a != nil {
-		if a.fraction = e.Fraction; e.Fetched {
-			a.stopFetching()
-		}
+	a := s.attempts[e.Attempt]
+	if a == nil {
+		return nil
+	}
+	if e.Fraction > a.fraction {
+		a.fraction, a.advanced = e.Fraction, s.now
+	}
+	if a.size = cmp.Or(e.Bytes, a.size); e.Fetched {
+		a.stopFetching()
 	}
 	return nil
 }

@@ -12,6 +12,10 @@ func (s *Scheduler) succeed(a *attempt, outcome wire.Outcome) {
 	if t.id.Kind == wire.Map {
 		outcome.Counters = countLocality(t, a.worker, outcome.Counters)
 	}
+	if t.step != nil {
+		s.learnPace(a, outcome)
+		s.vindicate(t, a.worker)
+	}
 	switch {
 	case t.id.Kind == wire.Cleanup:
 		t.setState(done)
@@ -23,7 +27,7 @@ func (s *Scheduler) succeed(a *attempt, outcome wire.Outcome) {
 		s.acceptMapOutput(t, a.worker, outcome)
 	case t.id.Kind == wire.Reduce && outcome.Digest != t.step.digest:
 		s.disown(a)
-		s.chargeLoss(t, "it read map output that has since changed")
+		s.loseAttempt(t, "it read map output that has since changed")
 		return
 	default:
 		s.record(Fact{Job: j.ID, Committed: &outcome})
@@ -35,6 +39,17 @@ func (s *Scheduler) succeed(a *attempt, outcome wire.Outcome) {
 	if len(j.counters.names) > maxCounterNames {
 		s.failJob(j, wire.BlameRequest, "the job has more than %d counters", wire.MaxCounters)
 	}
+}
+
+// vindicate draws the lessons from a task's success on a worker.
+func (s *Scheduler) vindicate(t *task, winner *worker) {
+	winner.strikes, winner.benchTime = 0, 0
+	for _, w := range t.failedOn {
+		if w != winner {
+			s.strike(t.job, w, "tasks keep failing there that succeed elsewhere")
+		}
+	}
+	t.failedOn = nil
 }
 
 func (s *Scheduler) killAttempts(t *task) {
@@ -60,8 +75,13 @@ func (s *Scheduler) acceptMapOutput(t *task, holder *worker, outcome wire.Outcom
 	if changed || before == nil && st.seen == st.plan.Maps {
 		s.rollBack(st, changed)
 	}
-	if st.rollbacks > 0 && st.maps.complete() {
-		s.stirred = true // the reducers have been held back for this
+	if st.maps.complete() {
+		st.mapsDoneAt, s.stirred = s.now, true // reducers may have been held back for this
+		for _, a := range st.job.live {
+			if a.fetching {
+				a.waited, a.headStart = true, a.fraction
+			}
+		}
 	}
 }
 
@@ -87,6 +107,7 @@ func (s *Scheduler) rollBack(st *step, runningToo bool) {
 		return
 	}
 	st.job.mishaps[wire.Rollbacks]++
+	s.note(st.job, wire.RolledBack, "a map wrote something else when it ran again, so the reducers start over")
 	if st.rollbacks++; st.rollbacks > maxRollbacks {
 		s.failJob(st.job, wire.BlameJob, "the reducers started over %d times, because maps were lost and wrote something else when they ran again", maxRollbacks)
 	}

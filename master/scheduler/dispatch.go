@@ -30,13 +30,12 @@ func (s *Scheduler) dispatch() {
 			s.makeRoomForMaps(st)
 		}
 	}
-	s.stirred = false // reducers that gave way wait for the maps
 }
 
 func (s *Scheduler) hasPendingTasks() bool {
 	return slices.ContainsFunc(s.active, func(j *job) bool {
 		st := j.currentStep()
-		return st != nil && st.maps.count[pending]+st.reduces.count[pending] > 0
+		return st != nil && st.maps.count[pending]+st.reduces.count[pending]+len(st.unaided()) > 0
 	})
 }
 
@@ -61,43 +60,48 @@ func (s *Scheduler) offer(w *worker) bool {
 	return true
 }
 
-// nextTask gives a reducer only a slot that no map wants.
+// nextTask gives a reducer only a slot that no map, and no map's backup, wants.
 func (s *Scheduler) nextTask(st *step, w *worker) *task {
 	suitable := func(t *task) bool { return s.suits(t, w) }
 	switch {
 	case !s.due(st.notBefore):
 		return nil
 	case st.maps.count[pending] > 0:
+		if t := st.maps.retries.first(suitable); t != nil {
+			return t
+		}
 		return s.nextMap(st, w, suitable)
-	case st.rollbacks > 0 && !st.maps.complete():
-		return nil // each of these maps would send the reducer back again
 	}
-	return st.reduces.queue.first(suitable)
+	if t := s.nextBackup(st, w); t != nil || st.rollbacks > 0 && !st.maps.complete() {
+		return t // after a rollback, each map that ends could send a new reducer back again
+	}
+	return cmp.Or(st.reduces.retries.first(suitable), st.reduces.queue.first(suitable))
 }
 
 // makeRoomForMaps ends the deadlock in which reducers hold every slot and wait
-// for a map that must run again. The youngest give way, until the maps have half
-// of the step's slots.
+// for a map that has none. The youngest give way, until the maps have half of
+// the step's slots.
 func (s *Scheduler) makeRoomForMaps(st *step) {
-	mapSlots := st.maps.count[running]
-	wanted := min(mapSlots+st.maps.count[pending], max((mapSlots+st.reduces.count[running])/2, 1))
-	if st.fetching == 0 || mapSlots >= wanted {
+	if st.fetching == 0 {
 		return
 	}
-	waiting := st.maps.queue.first(func(*task) bool { return true })
-	if slices.ContainsFunc(s.roster, func(w *worker) bool { return w.hasFreeSlot() && s.suits(waiting, w) }) {
+	var wanted int
+	var wouldServe func(*worker) bool
+	if t := st.maps.queue.first(func(*task) bool { return true }); t != nil {
+		mapSlots := st.maps.count[running]
+		wanted = min(st.maps.count[pending], max((mapSlots+st.reduces.count[running])/2, 1)-mapSlots)
+		wouldServe = func(w *worker) bool { return w.usable() && s.suits(t, w) }
+	} else if late := st.unaided(); len(late) > 0 && late[0].id.Task.Kind == wire.Map {
+		wanted = len(late)
+		wouldServe = func(w *worker) bool { return w.usable() && s.suitsBackup(late[0], w) }
+	}
+	if wanted <= st.job.dying || slices.ContainsFunc(s.roster, func(w *worker) bool { return w.hasFreeSlot() && wouldServe(w) }) {
 		return
 	}
-	var candidates []*attempt
-	for _, a := range st.job.live {
-		if a.dying && a.id.Task.Kind.TakesSlot() {
-			mapSlots++ // about to be free
-		} else if a.fetching && s.suits(waiting, a.worker) {
-			candidates = append(candidates, a)
-		}
-	}
+	candidates := slices.DeleteFunc(slices.Clone(st.job.live), func(a *attempt) bool { return !a.fetching || !wouldServe(a.worker) })
 	slices.SortStableFunc(candidates, func(a, b *attempt) int { return b.started.Compare(a.started) })
-	for _, a := range candidates[:min(max(wanted-mapSlots, 0), len(candidates))] {
+	for _, a := range candidates[:min(wanted-st.job.dying, len(candidates))] {
 		s.kill(a)
 	}
+	s.stirred = false // those reducers wait for the maps
 }

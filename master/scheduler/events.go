@@ -24,6 +24,15 @@ type (
 	Finished wire.Outcome
 	// Unfetched is a reducer's complaint about map outputs.
 	Unfetched wire.UnfetchedReport
+	// PartsLost is a driver's discovery that committed parts are gone.
+	PartsLost wire.LostPartsReport
+	// Drain starts or stops handing over a worker's tasks.
+	Drain struct {
+		Worker wire.WorkerID
+		Cancel bool
+	}
+	// Dismiss sends a draining worker away, if its tasks have ended.
+	Dismiss wire.WorkerID
 	// Plan is a driver's next step.
 	Plan wire.PlanRequest
 	// Print is a driver's text for the user.

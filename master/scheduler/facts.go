@@ -59,13 +59,15 @@ func (s *Scheduler) enact(fact Fact) {
 		j.nextSplits = append(j.nextSplits[:fact.Splits.First], fact.Splits.Splits...)
 	case fact.Planned != nil:
 		j.steps = append(j.steps, newStep(j, *fact.Planned, j.nextSplits))
-		j.nextSplits = nil
+		j.open, j.nextSplits = j.steps[len(j.steps)-1], nil
 	case fact.Committed != nil:
 		j.task(fact.Committed.Attempt.Task).accept(*fact.Committed)
 	case fact.Revoked != nil:
-		j.task(*fact.Revoked).revoke()
+		t := j.task(*fact.Revoked)
+		t.step.reopen()
+		t.revoke()
 	case fact.StepDone != nil:
-		j.currentStep().finish(*fact.StepDone)
+		j.open.finish(*fact.StepDone)
 	case fact.Printed != nil:
 		j.printed, j.printedBytes = append(j.printed, *fact.Printed), j.printedBytes+len(*fact.Printed)
 	case fact.Publishing != nil:

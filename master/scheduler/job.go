@@ -15,7 +15,8 @@ type job struct {
 	submitted time.Time
 
 	driver, cleanup task
-	steps           []*step // only the last can be unfinished
+	steps           []*step
+	open            *step // the one that is unfinished, if any
 	nextSplits      []wire.Split
 	printed         []string
 	printedBytes    int
@@ -24,14 +25,23 @@ type job struct {
 	final           *wire.JobStatus
 
 	live     []*attempt       // in no particular order, the dying included
+	dying    int              // of those; their slots are about to be free
 	used     map[*worker]bool // may have files or processes of this job
 	quietAt  time.Time        // when, after the verdict, the last attempt had stopped
 	mishaps  wire.Counters    // those that no task reports
 	counters counterNames
+	events   []wire.JobEvent
+
+	// What the job has learnt about workers.
+	slow    map[*worker]bool
+	damaged map[*worker]int // map outputs
+	rifts   []rift
+	shunned []*worker
 }
 
 func newJob(submission Submission) *job {
-	j := &job{Job: submission.Job, submitted: submission.At, used: map[*worker]bool{}, mishaps: wire.Counters{}}
+	j := &job{Job: submission.Job, submitted: submission.At, mishaps: wire.Counters{}}
+	j.used, j.slow, j.damaged = map[*worker]bool{}, map[*worker]bool{}, map[*worker]int{}
 	j.driver = task{id: wire.TaskID{Kind: wire.Driver}, job: j}
 	j.cleanup = task{id: wire.TaskID{Kind: wire.Cleanup}, job: j}
 	return j
@@ -39,10 +49,10 @@ func newJob(submission Submission) *job {
 
 // currentStep returns the step whose tasks should run, or nil.
 func (j *job) currentStep() *step {
-	if len(j.steps) == 0 || j.verdict != nil || j.steps[len(j.steps)-1].result != nil {
+	if j.verdict != nil {
 		return nil
 	}
-	return j.steps[len(j.steps)-1]
+	return j.open
 }
 
 // task returns the map or reduce with this ID, or nil.

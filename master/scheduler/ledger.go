@@ -31,6 +31,9 @@ func (l *Ledger) Add(fact Fact) {
 	l.active[fact.Job] = append(l.active[fact.Job], fact)
 }
 
+// Active reports whether a job has been submitted and has not ended.
+func (l *Ledger) Active(job wire.JobID) bool { return l.active[job] != nil }
+
 // Facts returns facts that have the same effect as the whole log.
 func (l *Ledger) Facts() []Fact {
 	facts := slices.Clone(l.ended)
@@ -42,7 +45,7 @@ func (l *Ledger) Facts() []Fact {
 
 // rejoinGrace holds back the tasks of a restored job, so that workers can first
 // bring back the map outputs that they hold. They try again every second.
-const rejoinGrace = 2 * time.Second
+const rejoinGrace = 1500 * time.Millisecond
 
 // Restore returns a scheduler that goes on from the facts of earlier terms.
 func Restore(term wire.Term, now time.Time, facts []Fact) *Scheduler {
@@ -50,10 +53,14 @@ func Restore(term wire.Term, now time.Time, facts []Fact) *Scheduler {
 	for _, fact := range facts {
 		s.enact(fact)
 	}
+	s.now = now
 	for _, j := range s.active {
+		var committed int
 		if st := j.currentStep(); st != nil {
 			st.notBefore = now.Add(rejoinGrace)
+			committed = st.writers().count[done]
 		}
+		s.note(j, wire.Resumed, "the master has restarted and resumes the job (parts already committed: %d)", committed)
 	}
 	return s
 }

@@ -26,7 +26,7 @@ func (s *Scheduler) Jobs(now time.Time) []wire.JobStatus {
 	list := []wire.JobStatus{}
 	for _, j := range slices.Concat(s.history, s.active) {
 		status := s.status(j)
-		status.Counters, status.Printed = nil, nil
+		status.Counters, status.Printed, status.Events = nil, nil, nil
 		list = append(list, status)
 	}
 	slices.SortStableFunc(list, func(a, b wire.JobStatus) int { return a.Submitted.Compare(b.Submitted) })
@@ -38,7 +38,7 @@ func (s *Scheduler) status(j *job) wire.JobStatus {
 		return *j.final
 	}
 	status := wire.JobStatus{
-		ID: j.ID, Name: j.Name, State: wire.Running, Output: j.Output, Delivery: j.Delivery, Printed: j.printed,
+		ID: j.ID, Name: j.Name, State: wire.Running, Output: j.Output, Delivery: j.Delivery, Printed: j.printed, Events: j.events,
 		Submitted: j.submitted, Seconds: s.now.Sub(j.submitted).Seconds(), Counters: wire.EngineCounters(),
 	}
 	if j.verdict == nil {
@@ -59,6 +59,8 @@ func (s *Scheduler) waitingFor(j *job) string {
 	switch {
 	case !slices.ContainsFunc(s.roster, (*worker).usable):
 		return "a worker to join"
+	case st != nil && s.now.Before(st.notBefore):
+		return "workers to return to the restarted master"
 	case j.driver.state == pending:
 		return "other jobs to finish"
 	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0:
@@ -88,10 +90,8 @@ func (st *step) phaseStatus(kind wire.TaskKind) wire.PhaseStatus {
 func (s *Scheduler) Workers() []wire.WorkerStatus {
 	list := []wire.WorkerStatus{}
 	for _, w := range s.roster {
-		status := w.Status(wire.Lost)
-		if status.Busy = w.busy; w.alive {
-			status.State = wire.Alive
-		}
+		status := w.Status(w.state())
+		status.Busy, status.Drivers = w.busy, w.drivers
 		list = append(list, status)
 	}
 	return list

@@ -3,26 +3,35 @@ package scheduler
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"mrw/wire"
 )
 
 const (
 	maxFailures = 4
-	// Losses are nobody's fault, so there may be more. The cap is for a task
-	// that takes its worker down with it, or an output that never gets through.
+	// Losses are not the task's fault, so there may be more. The cap is for a task
+	// that takes its worker down with it, or whose output fits on no disk.
 	maxLosses = 10
 )
 
 // recover acts on the failure of an attempt that has been disowned.
 func (s *Scheduler) recover(a *attempt, failure wire.Failure) {
-	t, j := a.task, a.task.job
+	t, j, w := a.task, a.task.job, a.worker
+	where := fmt.Sprintf("on worker %s, %s", w.Name, failure.Message)
 	switch failure.Blame {
-	case wire.BlameNobody:
-		s.chargeLoss(t, fmt.Sprintf("on worker %s, %s", a.worker.Name, failure.Message))
 	case wire.BlameMapOutput:
-		s.discardMapOutput(j, failure.Source, a.worker, failure.Message)
-		s.chargeLoss(t, failure.Message)
+		if source := j.standingMap(failure.Source); source != nil {
+			s.discardMapOutput(source, w, failure.Message)
+		}
+		s.loseAttempt(t, failure.Message)
+	case wire.BlameWorker:
+		s.bench(j, w, failure.Message)
+		t.retryAwayFrom(w)
+		s.loseAttempt(t, where)
+	case wire.BlameNobody:
+		t.retryAwayFrom(w)
+		s.loseAttempt(t, where)
 	case wire.BlameRequest:
 		j.mishaps[wire.FailedAttempts]++
 		if failure.Reading != "" {
@@ -33,12 +42,20 @@ func (s *Scheduler) recover(a *attempt, failure wire.Failure) {
 		s.giveUp(t, failure)
 	default:
 		j.mishaps[wire.FailedAttempts]++
-		t.avoid = append(t.avoid, a.worker)
-		if t.failures++; t.failures >= maxFailures {
+		s.note(j, wire.AttemptFailed, "%s failed %s", t.id, where)
+		t.retryAwayFrom(w)
+		if t.failedOn = append(t.failedOn, w); len(t.failedOn) >= maxFailures {
 			failure.Message = fmt.Sprintf("%s failed %d times, last on worker %s%s: %s",
-				t.id, t.failures, a.worker.Name, t.reading(failure.Reading), failure.Message)
+				t.id, len(t.failedOn), w.Name, t.reading(failure.Reading), failure.Message)
 			s.giveUp(t, failure)
 		}
+	}
+}
+
+// retryAwayFrom puts the task first in line, so that a job that must fail does so soon.
+func (t *task) retryAwayFrom(w *worker) {
+	if t.avoid = append(t.avoid, w); t.step != nil {
+		t.step.phase(t.id.Kind).retries.push(t)
 	}
 }
 
@@ -53,10 +70,12 @@ func (t *task) reading(place string) string {
 	return ", reading " + place
 }
 
+func (s *Scheduler) loseAttempt(t *task, reason string) {
+	t.job.mishaps[wire.LostAttempts]++
+	s.chargeLoss(t, reason)
+}
+
 func (s *Scheduler) chargeLoss(t *task, reason string) {
-	if t.state != dormant {
-		t.job.mishaps[wire.LostAttempts]++
-	}
 	if t.losses++; t.losses >= maxLosses {
 		s.giveUp(t, wire.Failure{Blame: wire.BlameNobody, Message: fmt.Sprintf("%s was lost %d times; the last time, %s", t.id, t.losses, reason)})
 	}
@@ -74,30 +93,92 @@ func (s *Scheduler) giveUp(t *task, failure wire.Failure) {
 	}
 }
 
+// standingMap returns the map whose output is that attempt's, or nil if it is old news.
+func (j *job) standingMap(source wire.AttemptID) *task {
+	t := j.task(source.Task)
+	if t == nil || t.step != j.currentStep() || t.state != done || t.result.holder == nil || t.winner() != source {
+		return nil
+	}
+	return t
+}
+
 func (e Unfetched) apply(s *Scheduler) error {
 	a, err := s.liveAttempt(e.Attempt)
 	if err != nil {
 		return err
 	}
+	j := a.task.job
 	for _, source := range e.Sources {
-		s.discardMapOutput(a.task.job, source, a.worker, e.Reason)
+		t := j.standingMap(source)
+		if t == nil {
+			continue
+		}
+		if !e.Unreachable {
+			s.discardMapOutput(t, a.worker, e.Reason)
+			continue
+		}
+		r := rift{a.worker, t.result.holder}
+		t.dropOutput()
+		s.chargeLoss(t, fmt.Sprintf("worker %s could not reach worker %s: %s", r.reader.Name, r.holder.Name, e.Reason))
+		if !slices.Contains(j.rifts, r) {
+			j.rifts = append(j.rifts, r)
+			s.shun(j)
+		}
 	}
 	return nil
 }
 
-// discardMapOutput takes a reader's word that an output cannot be had.
-func (s *Scheduler) discardMapOutput(j *job, source wire.AttemptID, reader *worker, reason string) {
-	t := j.task(source.Task)
-	if t == nil || t.step != j.currentStep() || t.state != done || t.result.holder == nil || t.winner() != source {
-		return // old news
-	}
-	holder := t.result.holder
+// discardMapOutput takes a reader's word that an output is damaged or gone.
+func (s *Scheduler) discardMapOutput(t *task, reader *worker, reason string) {
+	j, holder := t.job, t.result.holder
 	t.avoid = append(t.avoid, holder)
-	s.loseMapOutput(t, fmt.Sprintf("worker %s could not get its output from worker %s: %s", reader.Name, holder.Name, reason))
+	t.dropOutput()
+	s.note(j, wire.OutputDamaged, "the output of %s on worker %s is damaged, so the map runs again", t.id, holder.Name)
+	s.chargeLoss(t, fmt.Sprintf("worker %s could not read its output from worker %s: %s", reader.Name, holder.Name, reason))
+
+	// A disk that has damaged this many is not worth finding out about one by one.
+	if j.damaged[holder]++; j.damaged[holder] >= maxStrikes && j.verdict == nil {
+		s.bench(j, holder, "its map outputs keep turning out damaged")
+		for _, other := range t.step.takeOutputs(holder) {
+			other.dropOutput()
+		}
+	}
 }
 
-func (s *Scheduler) loseMapOutput(t *task, reason string) {
+func (t *task) dropOutput() {
 	t.result.holder, t.step.asleep = nil, append(t.step.asleep, t)
 	t.setState(dormant)
-	s.chargeLoss(t, reason)
+}
+
+// takeOutputs returns, once each, the maps whose standing output is on the worker.
+func (st *step) takeOutputs(w *worker) (maps []*task) {
+	for _, t := range st.held[w] {
+		if t.result.holder == w {
+			t.result.holder, maps = nil, append(maps, t)
+		}
+	}
+	delete(st.held, w)
+	return maps
+}
+
+func (e PartsLost) apply(s *Scheduler) error {
+	a, err := s.liveAttempt(e.Attempt)
+	if err != nil {
+		return err
+	}
+	j := a.task.job
+	if j.publication != nil || j.currentStep() != nil || e.Step < 0 || e.Step >= len(j.steps) {
+		return wire.Errorf(wire.ErrInvalid, "step %d cannot be reopened now", e.Step+1)
+	}
+	writers := j.steps[e.Step].writers().tasks
+	for _, index := range e.Parts {
+		if index >= 0 && index < len(writers) && writers[index].state == done && j.verdict == nil {
+			t := &writers[index]
+			s.record(Fact{Job: j.ID, Revoked: &t.id})
+			s.note(j, wire.PartLost, "the part that %s wrote is lost, so the task runs again", t.id)
+			s.loseAttempt(t, "its part was lost before the job could be published")
+		}
+	}
+	s.stirred = true
+	return nil
 }

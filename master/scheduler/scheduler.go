@@ -20,6 +20,7 @@ type Scheduler struct {
 	active   []*job // in order of submission
 	history  []*job // in order of ending
 	attempts map[wire.AttemptID]*attempt
+	benched  []*worker
 
 	// For the step under way.
 	now     time.Time
@@ -30,8 +31,9 @@ type Scheduler struct {
 
 // Effects is the scheduler's answer to an event.
 type Effects struct {
-	Log     []Fact    // make these durable first
-	Send    []Order   // then send these
+	Log     []Fact  // make these durable first
+	Send    []Order // then send these
+	Notes   []Note
 	Refusal error     // for whoever asked for the event
 	WakeAt  time.Time // if not zero, send a Tick no later than this
 }
@@ -56,6 +58,7 @@ func New(term wire.Term) *Scheduler {
 func (s *Scheduler) Step(now time.Time, event Event) Effects {
 	s.now, s.effects = now, Effects{}
 	s.effects.Refusal = event.apply(s)
+	s.reviewBench()
 	s.advanceJobs()
 	s.dispatch()
 	return s.effects

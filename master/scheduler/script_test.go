@@ -102,7 +102,7 @@ func (p *player) event(verb, subject string, o options) Event {
 		return WorkerLost(subject)
 	case "submit":
 		timeout, _ := time.ParseDuration(o["timeout"])
-		return Submit{ID: wire.JobID(subject), Output: wire.SchemeFile.Path(cmp.Or(o["out"], subject)), Options: wire.Options{Timeout: timeout}}
+		return Submit{ID: wire.JobID(subject), Output: wire.SchemeFile.Path(cmp.Or(o["out"], subject)), Options: wire.Options{Timeout: timeout, NoBackups: o["backups"] == ""}}
 	case "kill":
 		return Kill(subject)
 	case "plan":
@@ -129,10 +129,18 @@ func (p *player) event(verb, subject string, o options) Event {
 		return Publish{Attempt: attempt}
 	case "fetched":
 		return Progressed{Attempt: attempt, Fetched: true}
-	case "unfetched":
-		return Unfetched{Attempt: attempt, Sources: []wire.AttemptID{p.attempts[o["source"]]}, Reason: "refused"}
+	case "progress":
+		return Progressed{Attempt: attempt, Fraction: float64(o.number("percent")) / 100, Bytes: int64(o.number("bytes")), Fetched: o["bytes"] != ""}
+	case "drain":
+		return Drain{Worker: wire.WorkerID(subject)}
+	case "dismiss":
+		return Dismiss(subject)
+	case "lost":
+		return PartsLost{Attempt: attempt, Parts: []int{o.number("part")}}
+	case "unfetched", "unreachable":
+		return Unfetched{Attempt: attempt, Sources: []wire.AttemptID{p.attempts[o["source"]]}, Reason: "refused", Unreachable: verb == "unreachable"}
 	case "finish":
-		outcome := wire.Outcome{Attempt: attempt, Digest: wire.Digest(o.number("digest")), Counters: wire.Counters{"t.records": 1}}
+		outcome := wire.Outcome{Attempt: attempt, Digest: wire.Digest(o.number("digest")), Counters: wire.Counters{"t.records": 1, wire.ShuffleBytes: int64(o.number("bytes"))}}
 		for _, read := range o.list("read") {
 			outcome.Digest += p.outcomes[read].Digest.Mix(p.attempts[read].Task.Index)
 		}
@@ -198,11 +206,16 @@ func (p *player) describe(effects Effects) {
 			p.say("%s: launch %s", order.To, p.name(order.Launch.Attempt))
 		case order.Kill != nil:
 			p.say("%s: kill %s", order.To, p.name(*order.Kill))
+		case order.Leave:
+			p.say("%s: leave", order.To)
 		case order.Release.Ended:
 			p.say("%s: release %s", order.To, order.Release.Job)
 		default:
 			p.say("%s: release map outputs", order.To)
 		}
+	}
+	for _, note := range effects.Notes {
+		p.say("note: %s", note.Text)
 	}
 	if !effects.WakeAt.IsZero() {
 		p.say("wake in %v", effects.WakeAt.Sub(p.now))

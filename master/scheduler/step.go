@@ -24,13 +24,21 @@ type step struct {
 	fetching int                 // running reducers that lack some input
 	// rollbacks counts the times that a rerun map's new output sent reducers back.
 	rollbacks int
+
+	mapsDoneAt time.Time // when the last map last finished
+	stragglers []*attempt
+	nextScan   time.Time
 }
 
 // phase is the maps or the reduces of a step.
 type phase struct {
-	tasks []task
-	count [taskStates]int
-	queue queue
+	tasks          []task
+	count          [taskStates]int
+	queue, retries queue
+
+	samples []sample // of the latest tasks to finish
+	sampled int
+	median  sample // zero if it is out of date
 }
 
 func (p *phase) complete() bool { return p.count[done] == len(p.tasks) }
@@ -86,8 +94,21 @@ func (st *step) finish(counters wire.Counters) {
 	for i := range st.writers().tasks {
 		st.result.Parts = append(st.result.Parts, st.writers().tasks[i].result.part)
 	}
-	st.outputs, st.asleep = nil, nil
+	st.job.open, st.outputs, st.asleep, st.stragglers = nil, nil, nil, nil
 	clear(st.held)
+}
+
+// reopen undoes finish, by which time the map outputs have been released.
+func (st *step) reopen() {
+	if st.result == nil {
+		return
+	}
+	st.job.open, st.result = st, nil
+	for i := range st.maps.tasks {
+		if t := &st.maps.tasks[i]; t.result != nil && !st.mapOnly() {
+			t.dropOutput()
+		}
+	}
 }
 
 func (s *Scheduler) advanceStep(st *step) {
@@ -99,7 +120,7 @@ func (s *Scheduler) advanceStep(st *step) {
 			}
 		}
 		s.record(Fact{Job: j.ID, StepDone: new(st.counters())})
-		s.release(j, wire.Release{Job: j.ID, Steps: len(j.steps)})
+		s.release(j, wire.Release{Job: j.ID, Step: st.index})
 		return
 	}
 	if st.reduces.count[pending]+st.fetching > 0 {
@@ -111,4 +132,5 @@ func (s *Scheduler) advanceStep(st *step) {
 		}
 		st.asleep = nil
 	}
+	s.findStragglers(st)
 }

@@ -25,9 +25,10 @@ type task struct {
 	result *result
 
 	tries    int
-	failures int       // by its own fault
-	losses   int       // by nobody's
-	avoid    []*worker // where it has failed
+	backups  int
+	failedOn []*worker // by its own fault
+	losses   int       // by any other
+	avoid    []*worker // where it has come to harm in either way
 }
 
 // result is what remains of the attempt that won.

@@ -2,20 +2,25 @@ package scheduler
 
 import (
 	"fmt"
-	"slices"
+	"time"
 
 	"mrw/wire"
 )
 
 type worker struct {
 	wire.Node
-	alive    bool
-	attempts []*attempt
-	busy     int // slots
-	drivers  int
+	alive               bool
+	attempts            []*attempt
+	busy                int // slots
+	drivers             int
+	draining, dismissed bool
+
+	benchedUntil time.Time // zero unless it is benched
+	benchTime    time.Duration
+	strikes      int
 }
 
-func (w *worker) usable() bool { return w.alive }
+func (w *worker) usable() bool { return w.state() == wire.Alive }
 
 func (w *worker) hasFreeSlot() bool { return w.usable() && w.busy < w.Slots }
 
@@ -27,10 +32,18 @@ func (w *worker) charge(kind wire.TaskKind, change int) {
 	}
 }
 
-// suits keeps a task away from where it has failed, as long as there is anywhere else.
-func (s *Scheduler) suits(t *task, w *worker) bool {
-	return !slices.Contains(t.avoid, w) ||
-		!slices.ContainsFunc(s.roster, func(other *worker) bool { return other.usable() && !slices.Contains(t.avoid, other) })
+func (w *worker) state() wire.WorkerState {
+	switch {
+	case !w.alive && w.dismissed:
+		return wire.Drained
+	case !w.alive:
+		return wire.Lost
+	case w.draining:
+		return wire.Draining
+	case !w.benchedUntil.IsZero():
+		return wire.Benched
+	}
+	return wire.Alive
 }
 
 func (e WorkerJoined) apply(s *Scheduler) error {
@@ -40,14 +53,20 @@ func (e WorkerJoined) apply(s *Scheduler) error {
 		s.workers[e.Node.Worker], s.roster = w, append(s.roster, w)
 	}
 	s.lose(w)
-	w.Node, w.alive = e.Node, true
+	w.Node, w.alive, w.draining, w.dismissed = e.Node, true, false, false
+	w.benchedUntil, s.benched = time.Time{}, without(s.benched, w)
 	s.freed = append(s.freed, w)
 
-	released := map[wire.Release]bool{}
+	released, adopted := map[wire.Release]bool{}, map[*job]int{}
 	for _, outcome := range e.Outputs {
-		if release, needless := s.adopt(w, outcome); needless && !released[release] {
+		if release, needless := s.adopt(w, outcome, adopted); needless && !released[release] {
 			released[release] = true
 			s.send(w, wire.Command{Release: &release})
+		}
+	}
+	for _, j := range s.active {
+		if adopted[j] > 0 {
+			s.note(j, wire.WorkerBack, "worker %s is back (map outputs that need not be made again: %d)", w.Name, adopted[j])
 		}
 	}
 	return nil
@@ -55,7 +74,7 @@ func (e WorkerJoined) apply(s *Scheduler) error {
 
 // adopt puts to use a map output that a worker has kept while it was away, or
 // else says how to release it.
-func (s *Scheduler) adopt(w *worker, outcome wire.Outcome) (_ wire.Release, needless bool) {
+func (s *Scheduler) adopt(w *worker, outcome wire.Outcome, adopted map[*job]int) (_ wire.Release, needless bool) {
 	j := s.jobs[outcome.Attempt.Job]
 	if j == nil || j.final != nil || j.verdict != nil {
 		return wire.Release{Job: outcome.Attempt.Job, Ended: true}, true
@@ -63,14 +82,14 @@ func (s *Scheduler) adopt(w *worker, outcome wire.Outcome) (_ wire.Release, need
 	j.used[w] = true
 	t := j.task(outcome.Attempt.Task)
 	if t == nil || t.step != j.currentStep() {
-		return wire.Release{Job: j.ID, Steps: outcome.Attempt.Task.Step + 1}, true
+		return wire.Release{Job: j.ID, Step: outcome.Attempt.Task.Step}, true
 	}
 	upsetsReducers := t.result != nil && t.result.digest != outcome.Digest
-	if t.state != done && !upsetsReducers && !slices.Contains(t.avoid, w) {
+	if t.state != done && !upsetsReducers && t.demerit(w) == 0 {
 		outcome.Counters = countLocality(t, w, outcome.Counters)
 		s.acceptMapOutput(t, w, outcome)
 		s.killAttempts(t)
-		s.stirred = true
+		s.stirred, adopted[j] = true, adopted[j]+1
 	}
 	return wire.Release{}, false
 }
@@ -87,26 +106,60 @@ func (s *Scheduler) lose(w *worker) {
 		return
 	}
 	w.alive, s.stirred = false, true
-	reason := fmt.Sprintf("worker %s went away", w.Name)
-	var interrupted []*task
+	interrupted := map[*job][]*task{}
 	for len(w.attempts) > 0 {
 		a := w.attempts[0]
 		if !a.dying {
-			interrupted = append(interrupted, a.task)
+			interrupted[a.task.job] = append(interrupted[a.task.job], a.task)
 		}
 		s.retire(a)
 	}
-	for _, t := range interrupted {
-		s.chargeLoss(t, reason)
-	}
+	reason := fmt.Sprintf("worker %s went away", w.Name)
 	for _, j := range s.active {
+		var outputs []*task
 		if st := j.currentStep(); st != nil {
-			for _, t := range st.held[w] {
-				if t.result.holder == w {
-					s.loseMapOutput(t, reason)
-				}
-			}
-			delete(st.held, w)
+			outputs = st.takeOutputs(w)
+		}
+		if len(interrupted[j])+len(outputs) > 0 {
+			s.note(j, wire.WorkerLost, "worker %s is lost (running attempts: %d, map outputs: %d)", w.Name, len(interrupted[j]), len(outputs))
+		}
+		for _, t := range interrupted[j] {
+			s.loseAttempt(t, reason)
+		}
+		for _, t := range outputs {
+			t.dropOutput()
+			s.chargeLoss(t, reason)
+		}
+		if len(j.rifts) > 0 {
+			s.shun(j)
 		}
 	}
+}
+
+func (e Dismiss) apply(s *Scheduler) error {
+	if w := s.workers[wire.WorkerID(e)]; w != nil && w.alive && w.draining && len(w.attempts) == 0 {
+		w.dismissed = true
+		s.send(w, wire.Command{Leave: true})
+	}
+	return nil
+}
+
+// A draining worker finishes only the tasks that need nothing more of it afterwards.
+func (e Drain) apply(s *Scheduler) error {
+	w := s.workers[e.Worker]
+	if w == nil || !w.alive || w.draining != e.Cancel {
+		return nil
+	}
+	if w.draining, s.stirred = !e.Cancel, true; e.Cancel {
+		return nil
+	}
+	for _, a := range w.attempts {
+		if a.id.Task.Kind == wire.Driver {
+			s.kill(a)
+		}
+	}
+	for _, j := range s.active {
+		s.withdraw(j, w)
+	}
+	return nil
 }

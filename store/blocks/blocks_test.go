@@ -147,7 +147,7 @@ func TestDamagedReplicasTogetherMakeAWholeOne(t *testing.T) {
 	} {
 		damage(t, pathOf(holders[i].shelf.dir, block.ID), change)
 		var reported *wire.BlockID
-		holders[i].shelf.Subscribe(func(report wire.BlockReport) { reported = report.Corrupt })
+		holders[i].shelf.Subscribe(new(wire.Registration), func(report wire.BlockReport) { reported = report.Corrupt })
 		holders[i].shelf.Verify(t.Context(), block.ID, nil)
 		if _, err := read(t.Context(), &Source{Peers: peers}, block, replicas[i:i+1]); !errors.Is(err, wire.ErrMissing) || reported == nil {
 			t.Errorf("damage %d: read gave %v, and the scrub reported %v", i, err, reported)

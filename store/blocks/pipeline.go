@@ -42,8 +42,12 @@ func (e *HeadError) Unwrap() error { return e.Err }
 // openPipeline starts at the first of the candidates that takes the block.
 func openPipeline(ctx context.Context, peers *wire.Peers, block wire.Block, copies int, candidates []wire.Replica, relay bool) (*pipeline, error) {
 	err := wire.Errorf(wire.ErrUnavailable, "there is no worker to write to")
+	patience := wire.StallTimeout
+	if relay {
+		patience = min(time.Duration(copies)*relayPatiencePerCopy, maxRelayPatience)
+	}
 	for i, head := range candidates {
-		link, answer, askErr := wire.Ask[verdict](ctx, peers, head.Address, wire.ServiceBlocks,
+		link, answer, askErr := wire.Ask[verdict](ctx, peers, head.Address, wire.ServiceBlocks, patience,
 			request{Write: &writeRequest{block, copies, candidates[i+1:]}})
 		if askErr == nil && answer.Err != nil {
 			link.Release()
@@ -52,9 +56,6 @@ func openPipeline(ctx context.Context, peers *wire.Peers, block wire.Block, copi
 		if askErr != nil {
 			err = &HeadError{head, askErr}
 			continue
-		}
-		if relay {
-			link.SetPatience(min(time.Duration(copies)*relayPatiencePerCopy, maxRelayPatience))
 		}
 		p := &pipeline{head: head, link: link}
 		p.mu.Lock()

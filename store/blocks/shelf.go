@@ -3,8 +3,10 @@ package blocks
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +22,7 @@ type Shelf struct {
 
 	mu       sync.Mutex
 	lengths  map[wire.BlockID]int64
+	corrupt  map[wire.BlockID]bool
 	used     int64
 	reserved int64 // for blocks that are being written
 	report   func(wire.BlockReport)
@@ -28,7 +31,7 @@ type Shelf struct {
 // OpenShelf finds the blocks in dir, and removes those that were never finished.
 // A quota of zero allows the whole disk.
 func OpenShelf(dir string, quota int64) (*Shelf, error) {
-	s := &Shelf{dir: dir, quota: quota, lengths: map[wire.BlockID]int64{}, report: func(wire.BlockReport) {}}
+	s := &Shelf{dir: dir, quota: quota, lengths: map[wire.BlockID]int64{}, corrupt: map[wire.BlockID]bool{}, report: func(wire.BlockReport) {}}
 	if err := errors.Join(os.RemoveAll(s.incomingDir()), os.MkdirAll(s.incomingDir(), 0o700), durable.SyncFolder(filepath.Dir(dir))); err != nil {
 		return nil, err
 	}
@@ -66,13 +69,13 @@ func (s *Shelf) list() []wire.Block {
 	return all
 }
 
-// Subscribe returns the state of the shelf, and passes every later change to
+// Subscribe fills in the state of the shelf, and passes every later change to
 // report, in order. That replaces the last subscriber, and must not block.
-func (s *Shelf) Subscribe(report func(wire.BlockReport)) ([]wire.Block, wire.Space) {
+func (s *Shelf) Subscribe(state *wire.Registration, report func(wire.BlockReport)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.report = report
-	return s.list(), s.space()
+	state.Blocks, state.Corrupt, state.Space = s.list(), slices.Collect(maps.Keys(s.corrupt)), s.space()
 }
 
 // Announce sends a report, completed with the space that is left.
@@ -83,6 +86,14 @@ func (s *Shelf) Announce(report wire.BlockReport) {
 }
 
 func (s *Shelf) announce(report wire.BlockReport) {
+	switch {
+	case report.Corrupt != nil:
+		s.corrupt[*report.Corrupt] = true
+	case report.Stored != nil:
+		delete(s.corrupt, report.Stored.ID)
+	case report.Gone != nil:
+		delete(s.corrupt, *report.Gone)
+	}
 	report.Space = s.space()
 	s.report(report)
 }

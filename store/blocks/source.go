@@ -57,6 +57,7 @@ func (s *Source) Load(ctx context.Context, w *Window, block wire.Block, replicas
 	length := min((offset-start+size+chunkSize-1)/chunkSize*chunkSize, MaxWindow, block.Length-start)
 	*w = Window{id: block.ID, start: start, end: start, stored: slices.Grow(w.stored[:0], int(storedSize(length)))}
 	var reasons []string
+	code := wire.ErrMissing
 	for _, replica := range s.byPreference(replicas) {
 		stored, good := w.stored[:storedSize(length)], int64(0)
 		err := s.fetch(ctx, replica, readRequest{block.ID, start, length}, stored)
@@ -68,6 +69,9 @@ func (s *Source) Load(ctx context.Context, w *Window, block wire.Block, replicas
 		}
 		if err != nil {
 			s.noteFailure(ctx, replica, block.ID, err)
+			if errors.Is(err, wire.ErrUnavailable) {
+				code = wire.ErrUnavailable // from elsewhere, it may be within reach
+			}
 			reasons = append(reasons, fmt.Sprintf("on worker %s, %v", replica.Name, err))
 		}
 		if good > 0 {
@@ -75,7 +79,7 @@ func (s *Source) Load(ctx context.Context, w *Window, block wire.Block, replicas
 			return nil
 		}
 	}
-	return wire.Errorf(wire.ErrMissing, "%s", cmp.Or(strings.Join(reasons, "; "), "no live worker has it"))
+	return wire.Errorf(code, "%s", cmp.Or(strings.Join(reasons, "; "), "no live worker has it"))
 }
 
 // A worker that has failed is asked last for this long.
@@ -133,14 +137,11 @@ func (s *Source) fetch(ctx context.Context, replica wire.Replica, asked readRequ
 		defer file.Close()
 		return readStored(file, asked.Offset, stored)
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	silence := time.AfterFunc(fetchPatience, func() { cancel(wire.Errorf(wire.ErrUnavailable, "there was no answer")) })
-	link, answer, err := wire.Ask[verdict](ctx, s.Peers, replica.Address, wire.ServiceBlocks, request{Read: &asked})
-	if silence.Stop(); err != nil {
+	link, answer, err := wire.Ask[verdict](ctx, s.Peers, replica.Address, wire.ServiceBlocks, fetchPatience, request{Read: &asked})
+	if err != nil {
 		return err
 	}
-	if link.SetPatience(fetchPatience); answer.Err == nil {
+	if answer.Err == nil {
 		if _, err := io.ReadFull(link, stored); err != nil {
 			link.Close()
 			return fmt.Errorf("the transfer broke off: %w", err)

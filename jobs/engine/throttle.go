@@ -1,0 +1,19 @@
+package engine
+
+import "time"
+
+// throttleSlice is short, and only the slices count as waiting. So a process that
+// is stopped for a while is as much slower as one that computes would be.
+const throttleSlice = 5 * time.Millisecond
+
+// throttle holds a task to the job's --task-rate, if it has one.
+func (t *Task) throttle(bytes int) {
+	rate := t.Job.Options.TaskRate
+	if rate == 0 || !t.Attempt.Task.Kind.TakesSlot() {
+		return
+	}
+	for t.owed += time.Duration(float64(bytes) / float64(rate) * float64(time.Second)); t.owed > 0; t.owed -= throttleSlice {
+		time.Sleep(throttleSlice)
+		t.Pulse.Beat()
+	}
+}

@@ -1,0 +1,37 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"mrw/master/scheduler"
+	"mrw/wire"
+)
+
+func (m *Master) drain(ctx context.Context, request wire.DrainRequest) (status wire.DrainStatus, err error) {
+	worker, err := m.workerStatus(request.Worker)
+	if status.Left = worker.State == wire.Drained; err != nil || status.Left {
+		return status, err
+	}
+	m.files.update(func() { status.Blocks, err = m.files.replicas.Drain(request.Worker, request.Cancel) })
+	_, askErr := m.loop.ask(ctx, scheduler.Drain{Worker: request.Worker, Cancel: request.Cancel || err != nil})
+	if err != nil || askErr != nil || request.Cancel {
+		return status, cmp.Or(err, askErr)
+	}
+	if status.Attempts = worker.Busy + worker.Drivers; status.Blocks == 0 {
+		_, err = m.loop.ask(ctx, scheduler.Dismiss(request.Worker))
+	}
+	return status, err
+}
+
+func (m *Master) workerStatus(id wire.WorkerID) (wire.WorkerStatus, error) {
+	return query(m.loop, func(s *scheduler.Scheduler) (wire.WorkerStatus, error) {
+		all := s.Workers()
+		i := slices.IndexFunc(all, func(w wire.WorkerStatus) bool { return w.ID == id })
+		if i < 0 || all[i].State == wire.Lost {
+			return wire.WorkerStatus{}, wire.Errorf(wire.ErrUnavailable, "the worker is not connected to the master")
+		}
+		return all[i], nil
+	})
+}

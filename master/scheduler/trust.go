@@ -1,0 +1,111 @@
+package scheduler
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"mrw/wire"
+)
+
+// suits keeps a task from workers that its job shuns, and from those where it has
+// failed, as long as there is anywhere else.
+func (s *Scheduler) suits(t *task, w *worker) bool {
+	demerit := t.demerit(w)
+	return demerit == 0 || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other.usable() && t.demerit(other) < demerit })
+}
+
+func (t *task) demerit(w *worker) int {
+	switch {
+	case t.step != nil && slices.Contains(t.job.shunned, w):
+		return 2
+	case slices.Contains(t.avoid, w):
+		return 1
+	}
+	return 0
+}
+
+// A worker is benched for this long at first, and twice as long each time after.
+const (
+	firstBench = 30 * time.Second
+	maxBench   = 16 * firstBench
+	// This many tasks in a row that fail on one worker, and then succeed elsewhere, are no accident.
+	maxStrikes = 3
+)
+
+// bench gives a worker no new tasks for a while, unless it is the last. It still
+// serves the map outputs that it has.
+func (s *Scheduler) bench(j *job, w *worker, reason string) {
+	if !w.usable() || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other != w && other.usable() }) {
+		return
+	}
+	w.benchTime, w.strikes = min(max(2*w.benchTime, firstBench), maxBench), 0
+	w.benchedUntil, s.benched, s.stirred = s.now.Add(w.benchTime), append(s.benched, w), true
+	s.note(j, wire.WorkerBenched, "worker %s gets no tasks for %v: %s", w.Name, w.benchTime, reason)
+}
+
+func (s *Scheduler) strike(j *job, w *worker, reason string) {
+	if w.strikes++; w.strikes >= maxStrikes {
+		s.bench(j, w, reason)
+	}
+}
+
+// reviewBench lets workers back when their time is up, or when nobody else is left.
+func (s *Scheduler) reviewBench() {
+	if len(s.benched) == 0 {
+		return
+	}
+	needed := !slices.ContainsFunc(s.roster, (*worker).usable)
+	s.benched = slices.DeleteFunc(s.benched, func(w *worker) bool {
+		back := needed || s.due(w.benchedUntil)
+		if back {
+			w.benchedUntil, s.stirred = time.Time{}, true
+		}
+		return back
+	})
+}
+
+// rift is two workers that reach the master, of which one could not reach the other.
+type rift struct{ reader, holder *worker }
+
+// shun keeps a job's shuffle off just enough workers that no rift lies between
+// the rest. Taking the worker with the most rifts first finds one that is cut off
+// from all, and always leaves somebody.
+func (s *Scheduler) shun(j *job) {
+	j.rifts = slices.DeleteFunc(j.rifts, func(r rift) bool { return !r.reader.alive || !r.holder.alive })
+	before, open := j.shunned, slices.Clone(j.rifts)
+	j.shunned, s.stirred = nil, true
+	for len(open) > 0 {
+		degree := map[*worker]int{}
+		var involved []*worker
+		for _, r := range open {
+			degree[r.holder]++
+			degree[r.reader]++
+			involved = append(involved, r.holder, r.reader)
+		}
+		worst := slices.MaxFunc(involved, func(a, b *worker) int { return cmp.Compare(degree[a], degree[b]) })
+		touches := func(r rift) bool { return r.reader == worst || r.holder == worst }
+		if j.shunned = append(j.shunned, worst); !slices.Contains(before, worst) {
+			r := open[slices.IndexFunc(open, touches)]
+			s.note(j, wire.WorkerShunned, "worker %s cannot reach worker %s, so the job goes on without %s", r.reader.Name, r.holder.Name, worst.Name)
+			s.withdraw(j, worst)
+		}
+		open = slices.DeleteFunc(open, touches)
+	}
+}
+
+// withdraw moves a job's shuffle off a worker, at no charge to its tasks.
+func (s *Scheduler) withdraw(j *job, w *worker) {
+	st := j.currentStep()
+	if st == nil || st.mapOnly() {
+		return
+	}
+	for _, a := range w.attempts {
+		if a.task.step == st && (a.fetching || a.id.Task.Kind == wire.Map) {
+			s.kill(a)
+		}
+	}
+	for _, t := range st.takeOutputs(w) {
+		t.dropOutput()
+	}
+}
