@@ -14,6 +14,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"mrw/master"
+	"mrw/store"
 	"mrw/wire"
 )
 
@@ -76,7 +77,7 @@ func (c *credentials) connect() (*wire.Client, error) {
 	list := cmp.Or(c.masters, os.Getenv("MRW_MASTER"))
 	if list == "" {
 		var err error
-		if list, err = readFromMasterFolder(master.AddressFile); errors.Is(err, fs.ErrNotExist) {
+		if list, err = readFromMasterFolder(store.AddressFile); errors.Is(err, fs.ErrNotExist) {
 			return nil, usagef("no master: pass --master ADDRESS, set MRW_MASTER, or start one here with `mrw master`")
 		} else if err != nil {
 			return nil, err

@@ -179,7 +179,7 @@ func (u *user) mentions(text string, wanted ...string) {
 
 func (u *user) eventually(what string, holds func() bool) {
 	u.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			u.Fatal("gave up waiting until", what)
 		}

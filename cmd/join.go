@@ -54,15 +54,17 @@ func joinCommand() *cli.Command {
 			config.Name = cmp.Or(config.Name, cmp.Or(host, "worker")+suffix)
 
 			w, err := worker.Start(c.Context, config)
-			if err == nil {
-				select {
-				case <-c.Done():
-				case <-w.Drained():
-					config.Log.Info("drained, and leaving")
-				}
-				w.Stop()
-			} else if c.Err() == nil {
+			if c.Err() != nil && err != nil {
+				return nil //nolint:nilerr // it was stopped while it waited to join
+			} else if err != nil {
 				return err
+			}
+			defer w.Stop()
+			_ = config.Folder.Save(store.AddressFile, []byte(w.LocalAddress+"\n")) // a full disk need not keep it from computing
+			select {
+			case <-c.Done():
+			case <-w.Drained():
+				config.Log.Info("drained, and leaving")
 			}
 			return nil
 		}),

@@ -46,7 +46,7 @@ func masterCommand() *cli.Command {
 				return err
 			}
 			defer m.Stop()
-			if err := folder.Save(master.AddressFile, []byte(m.LocalAddress+"\n")); err != nil {
+			if err := folder.Save(store.AddressFile, []byte(m.LocalAddress+"\n")); err != nil {
 				return err
 			}
 			printHowToJoin(m.Address, folder.Join(master.TokenFile))

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,6 +37,16 @@ func between(least, most int) func(string) (int, error) {
 			return 0, fmt.Errorf("write a whole number from %d to %d", least, most)
 		}
 		return n, nil
+	}
+}
+
+func atLeast[T cmp.Ordered](least T, shown string, parse func(string) (T, error)) func(string) (T, error) {
+	return func(text string) (T, error) {
+		value, err := parse(text)
+		if err == nil && value < least {
+			err = errors.New("the least is " + shown)
+		}
+		return value, err
 	}
 }
 

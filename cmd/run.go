@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/signal"
@@ -28,14 +29,8 @@ func runCommand(all []*engine.Job) *cli.Command {
 				return usagef("%s is in a cluster's store, and `mrw run` uses none: use `mrw submit`", arg.path)
 			}
 		}
-		// Nobody else would clean up, so a closed pipe or terminal must not be sudden death.
-		signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-		ctx := c.Context
-		if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-			var stop func()
-			ctx, stop = signal.NotifyContext(ctx, syscall.SIGHUP)
-			defer stop()
-		}
+		ctx, stop := soleKeeper(c.Context)
+		defer stop()
 		cluster, err := private.Start(ctx, config)
 		if errors.Is(err, wire.ErrInvalid) {
 			return usageError{err}
@@ -52,4 +47,14 @@ func runCommand(all []*engine.Job) *cli.Command {
 		}
 		return r.see(ctx)
 	})
+}
+
+// soleKeeper is for a command that nobody would clean up after. A closed pipe or
+// terminal no longer ends it on the spot; the latter ends the context.
+func soleKeeper(ctx context.Context) (context.Context, context.CancelFunc) {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		return context.WithCancel(ctx)
+	}
+	return signal.NotifyContext(ctx, syscall.SIGHUP)
 }

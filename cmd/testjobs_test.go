@@ -4,15 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"mrw/jobs"
 )
 
-var testJobs = []*jobs.Job{obey, gather, fickle}
+var testJobs = []*jobs.Job{obey, gather, fickle, scatter}
 
 // obey does what each line of its input says, and writes the lines with the task's process ID.
 var obey = jobs.New("obey", "", func(d *jobs.Driver, args jobs.InOut) error {
@@ -79,4 +81,44 @@ var gather = jobs.New("gather", "", func(d *jobs.Driver, args gatherArgs) error 
 // fickle builds another step in every process.
 var fickle = jobs.New("fickle", "", func(d *jobs.Driver, args struct{ Out jobs.Out }) error {
 	return jobs.Map(jobs.Rows(int64(os.Getpid()), 1), func(*jobs.Task, int64, jobs.Emit[int, int]) error { return nil }).Write(d, args.Out, jobs.Text)
+})
+
+type scatterArgs struct {
+	Out  jobs.Out
+	Rows int64
+	Gate string
+}
+
+// scatter sends each row to a random reducer, in a second step. The first reducer to
+// start goes on at once. The others wait until Gate/open exists.
+var scatter = jobs.New("scatter", "", func(d *jobs.Driver, args scatterArgs) error {
+	rows, err := jobs.Map(jobs.Rows(args.Rows, 1), func(_ *jobs.Task, row int64, emit jobs.Emit[int64, jobs.None]) error {
+		if emit(row, jobs.None{}); row > 0 {
+			return nil
+		}
+		trace, err := os.CreateTemp(args.Gate, "first-step")
+		return errors.Join(err, trace.Close())
+	}).Keep(d)
+	if err != nil {
+		return err
+	}
+	d.Printf("first step done\n")
+	scattered := jobs.Map(rows.Pairs(), func(t *jobs.Task, row jobs.Pair[int64, jobs.None], emit jobs.Emit[uint32, int64]) error {
+		key := rand.Uint32()
+		t.Count("test.mapped", int64(key))
+		emit(key, row.Key)
+		return nil
+	})
+	var passed bool
+	return jobs.Reduce(scattered, func(t *jobs.Task, key uint32, rows iter.Seq[int64], emit jobs.Emit[int64, jobs.None]) error {
+		for passed = passed || os.Mkdir(filepath.Join(args.Gate, "first"), 0o700) == nil; !passed; time.Sleep(10 * time.Millisecond) {
+			_, err := os.Stat(filepath.Join(args.Gate, "open"))
+			passed = err == nil
+		}
+		for row := range rows {
+			t.Count("test.reduced", int64(key))
+			emit(row, jobs.None{})
+		}
+		return nil
+	}).Write(d, args.Out, jobs.Text)
 })

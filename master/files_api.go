@@ -26,8 +26,8 @@ func (f *files) route(r wire.Router) {
 			return nil, wire.Errorf(wire.ErrNotFound, "the file has been removed or replaced")
 		}
 		replicas := f.replicas.Locate(id)
-		if len(replicas) == 0 && !f.replicas.Settled() {
-			return nil, wire.Errorf(wire.ErrUnavailable, "no worker has reported it since the master started, a moment ago")
+		if len(replicas) == 0 && f.replicas.MayReturn(id) {
+			return nil, wire.Errorf(wire.ErrUnavailable, "no worker that has it is connected to the master")
 		}
 		return replicas, nil
 	})

@@ -7,11 +7,8 @@ import (
 	"mrw/wire"
 )
 
-// Two files in a master's folder, of one line each, are for commands on its machine.
-const (
-	TokenFile   = "token"
-	AddressFile = "address"
-)
+// TokenFile is the file in a master's folder that holds the token, on one line.
+const TokenFile = "token"
 
 // The file master.json says which cluster the folder belongs to:
 //

@@ -132,7 +132,7 @@ func (f *fetcher) learn(outputs []wire.MapOutput) {
 	for i := range outputs {
 		output := &outputs[i]
 		index := output.Attempt.Task.Index
-		if f.input.segments[index].source != nil {
+		if output.Gone || f.input.segments[index].source != nil {
 			continue // if the new output differs, the master sends this reducer back
 		}
 		if old := f.newest[index]; old != nil && f.hosts[old.Worker].cancel != nil {

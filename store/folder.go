@@ -16,6 +16,9 @@ import (
 // ErrFolderInUse means that another process has claimed a node's folder.
 var ErrFolderInUse = errors.New("in use by another mrw process")
 
+// AddressFile is the file in a node's folder that tells other programs on its machine where it listens.
+const AddressFile = "address"
+
 // NodeFolder is the folder on its own disk in which a node keeps its state.
 type NodeFolder struct {
 	Path string

@@ -93,4 +93,5 @@ type MapOutput struct {
 	Digest  Digest
 	Worker  WorkerID
 	Address Address
+	Gone    bool `codec:",omitempty"` // it has been lost or discarded since, so wait for another
 }

@@ -36,7 +36,8 @@ type Config struct {
 
 // Worker is a running worker.
 type Worker struct {
-	Node wire.Node
+	Node         wire.Node
+	LocalAddress wire.Address // for this machine
 
 	config  Config
 	cluster wire.ClusterID
@@ -77,6 +78,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	if err != nil {
 		return nil, err
 	}
+	w.LocalAddress = port.LocalAddress()
 	w.cluster, w.dialer, w.peers = seed.Cluster, port.Dialer, wire.NewPeers(port.Dialer)
 	w.Node = wire.Node{
 		Boot: wire.NewID[wire.BootID](), Worker: id, Name: config.Name, Rack: config.Rack,

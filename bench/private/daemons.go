@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"mrw/master"
+	"mrw/store"
 	"mrw/wire"
 )
 
@@ -33,7 +34,7 @@ type Daemons struct {
 type Daemon struct {
 	Name    string
 	Dir     string
-	Address wire.Address // once it has been up
+	Address wire.Address // where it listens, once it has been up
 
 	args    []string
 	process *exec.Cmd
@@ -51,11 +52,7 @@ func StartDaemons(ctx context.Context, dir string, masterOptions ...string) (_ *
 	if err := c.Master.Start(); err != nil {
 		return nil, err
 	}
-	err = c.Master.await(ctx, func() bool {
-		address, err := os.ReadFile(filepath.Join(c.Master.Dir, master.AddressFile))
-		c.Master.Address = wire.Address(strings.TrimSpace(string(address)))
-		return err == nil
-	})
+	err = c.Master.awaitAddress(ctx)
 	var text []byte
 	if err == nil {
 		text, err = os.ReadFile(c.TokenFile)
@@ -83,7 +80,7 @@ func (c *Daemons) AddWorker(ctx context.Context, seed *Daemon, options ...string
 		return nil, err
 	}
 	c.Workers = append(c.Workers, w)
-	return w, c.AwaitWorker(ctx, w, wire.Alive)
+	return w, cmp.Or(w.awaitAddress(ctx), c.AwaitWorker(ctx, w, wire.Alive))
 }
 
 // AwaitWorker waits until the master sees the worker in this state.
@@ -91,9 +88,6 @@ func (c *Daemons) AwaitWorker(ctx context.Context, w *Daemon, state wire.WorkerS
 	return w.await(ctx, func() bool {
 		list, _ := wire.ListWorkers.Call(ctx, c.Client, wire.None{}) // the master may be starting too
 		return slices.ContainsFunc(list, func(listed wire.WorkerStatus) bool {
-			if listed.Name == w.Name && w.Address == "" {
-				w.Address = listed.Address
-			}
 			return listed.Name == w.Name && listed.State == state
 		})
 	})
@@ -152,6 +146,14 @@ func (d *Daemon) Kill() {
 func (d *Daemon) Log() string {
 	text, _ := os.ReadFile(d.Dir + ".log")
 	return string(text)
+}
+
+func (d *Daemon) awaitAddress(ctx context.Context) error {
+	return d.await(ctx, func() bool {
+		address, err := os.ReadFile(filepath.Join(d.Dir, store.AddressFile))
+		d.Address = wire.Address(strings.TrimSpace(string(address)))
+		return err == nil
+	})
 }
 
 func (d *Daemon) await(ctx context.Context, ready func() bool) error {

@@ -1,6 +1,7 @@
 package private
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -22,8 +23,20 @@ func (c *Cluster) Scratch(job wire.JobID, output wire.Path) (wire.Path, error) {
 	return scratch, os.Symlink(scratch.Name(), c.folder.Join(string(job)))
 }
 
-// claimNewFolder also clears up after this user's clusters that were killed outright.
-func claimNewFolder(parent string) (*store.NodeFolder, error) {
+// Folder holds all the files of a private cluster.
+type Folder struct{ *store.NodeFolder }
+
+// Remove removes the folder with all that is in it.
+func (f Folder) Remove() {
+	os.RemoveAll(f.Path)
+	f.Release()
+}
+
+// NewFolder makes one in parent, or in the default place if that is empty. It also
+// clears up after this user's clusters that were killed outright.
+func NewFolder(parent string) (Folder, error) {
+	// Unlike /tmp, /var/tmp is on disk everywhere, and what spills must leave memory.
+	parent = cmp.Or(parent, os.Getenv("TMPDIR"), "/var/tmp")
 	locks, _ := filepath.Glob(filepath.Join(parent, folderPrefix+"*", "lock"))
 	for _, lock := range locks {
 		info, err := os.Lstat(filepath.Dir(lock))
@@ -32,7 +45,8 @@ func claimNewFolder(parent string) (*store.NodeFolder, error) {
 			removeIfAbandoned(filepath.Dir(lock))
 		}
 	}
-	return store.ClaimFolder(filepath.Join(parent, folderPrefix+wire.NewID[string]()))
+	folder, err := store.ClaimFolder(filepath.Join(parent, folderPrefix+wire.NewID[string]()))
+	return Folder{folder}, err
 }
 
 func removeIfAbandoned(dir string) {
@@ -40,12 +54,11 @@ func removeIfAbandoned(dir string) {
 	if err != nil {
 		return
 	}
-	defer folder.Release()
+	defer Folder{folder}.Remove()
 	links, _ := filepath.Glob(folder.Join("job-*"))
 	for _, link := range links {
 		if scratch, err := os.Readlink(link); err == nil && !store.BeganPublishing(scratch) {
 			os.RemoveAll(scratch)
 		}
 	}
-	os.RemoveAll(folder.Path)
 }

@@ -8,7 +8,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
 	"sync"
 
 	"mrw/master"
@@ -32,7 +31,7 @@ const DefaultWorkers = 2
 type Cluster struct {
 	Client *wire.Client
 
-	folder *store.NodeFolder
+	folder Folder
 	stops  []func()
 }
 
@@ -47,8 +46,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 		return nil, err
 	}
 	c := new(Cluster)
-	// Unlike /tmp, /var/tmp is on disk everywhere, and what spills must leave memory.
-	if c.folder, err = claimNewFolder(cmp.Or(config.Dir, os.Getenv("TMPDIR"), "/var/tmp")); err != nil {
+	if c.folder, err = NewFolder(config.Dir); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -90,6 +88,5 @@ func (c *Cluster) Stop() {
 		stopping.Go(stop)
 	}
 	stopping.Wait()
-	os.RemoveAll(c.folder.Path)
-	c.folder.Release()
+	c.folder.Remove()
 }

@@ -192,5 +192,9 @@ func (m *Map) Doubtful() bool {
 	return !m.settled || m.foreign > 0
 }
 
-// Settled reports whether workers have had time to report since the master started.
-func (m *Map) Settled() bool { return m.settled }
+// MayReturn reports whether a replica of the block may soon be within reach: one
+// of its workers has only just left, or the master has only just started.
+func (m *Map) MayReturn(id wire.BlockID) bool {
+	b := m.find(id)
+	return !m.settled || b != nil && slices.ContainsFunc(b.replicas, func(r replica) bool { return !r.node.alive && r.state == intact })
+}

@@ -119,7 +119,7 @@ func (s *Scheduler) Publication(asker wire.AttemptID) (*wire.Publication, error)
 // maxOutputsPerReply bounds a reply to about a megabyte.
 const maxOutputsPerReply = 8192
 
-// MapOutputs returns the entries from a reducer's cursor on. They never change.
+// MapOutputs returns the entries from a reducer's cursor on.
 func (s *Scheduler) MapOutputs(query wire.MapOutputsQuery) ([]wire.MapOutput, error) {
 	a, err := s.liveAttempt(query.Attempt)
 	if err != nil || a.task.step == nil {
@@ -127,5 +127,9 @@ func (s *Scheduler) MapOutputs(query wire.MapOutputsQuery) ([]wire.MapOutput, er
 	}
 	news := a.task.step.outputs
 	news = news[min(max(query.Cursor, 0), len(news)):]
-	return news[:min(len(news), maxOutputsPerReply)], nil
+	news = slices.Clone(news[:min(len(news), maxOutputsPerReply)])
+	for i := range news {
+		news[i].Gone = a.task.job.standingMap(news[i].Attempt) == nil
+	}
+	return news, nil
 }

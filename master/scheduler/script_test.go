@@ -118,6 +118,12 @@ func (p *player) event(verb, subject string, o options) Event {
 	case "restart":
 		p.s = Restore(p.s.term+1, p.now, p.ledger.Facts())
 		return Tick{}
+	case "outputs":
+		news, _ := p.s.MapOutputs(wire.MapOutputsQuery{Attempt: attempt})
+		for _, output := range news {
+			p.say("%s on %s, gone: %v", p.name(output.Attempt), output.Worker, output.Gone)
+		}
+		return nil
 	case "counters":
 		status, _ := p.s.Status(p.now, wire.JobID(subject))
 		maps.DeleteFunc(status.Counters, func(_ string, n int64) bool { return n == 0 })

@@ -1,0 +1,149 @@
+// Package chaos shows a cluster surviving faults. It starts real processes on
+// loopback, sorts once in peace and once under a fault, and compares the two.
+// Every fault comes from outside: a signal, a limit, a file or a proxy.
+package chaos
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"mrw/bench/private"
+	"mrw/wire"
+)
+
+// Options describe a demonstration.
+type Options struct {
+	Seed      uint64
+	Workers   int
+	Size      int64
+	Duration  time.Duration // that the sort is paced to take without faults
+	At        *float64      // how far it is when the first fault comes; nil lets the seed choose
+	NoBackups bool
+	Step      *bufio.Reader // if set, each fault waits for a line from it
+	Out       io.Writer
+}
+
+// The ways in which a demonstration fails.
+var (
+	ErrWrongAnswer = errors.New("wrong answer")
+	ErrNeverHit    = errors.New("the fault never hit")
+)
+
+// trial is one demonstration.
+type trial struct {
+	Options
+	ctx     context.Context
+	random  *rand.Rand
+	cluster *private.Daemons
+	proxies map[*private.Daemon]*proxy
+	// revive says that killed workers come back, so that more faults can follow.
+	revive bool
+	held   time.Duration // waiting for Enter
+
+	mu     sync.Mutex // also keeps lines of output whole
+	start  time.Time
+	status wire.JobStatus
+	events []wire.JobEvent
+}
+
+// Run returns nil only if the scenario's fault hit and the answer was right.
+func (s Scenario) Run(ctx context.Context, options Options) error {
+	folder, err := private.NewFolder("")
+	if err != nil {
+		return err
+	}
+	defer folder.Remove()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	t := &trial{Options: options, ctx: ctx, random: rand.New(rand.NewPCG(options.Seed, 0)), proxies: map[*private.Daemon]*proxy{}}
+	faults := s.faults(t)
+	t.printf("%s, seed %d: %d workers in two racks sort %s\n", s.Name, t.Seed, t.Workers, humanize.Bytes(uint64(t.Size)))
+	if t.cluster, err = private.StartDaemons(ctx, folder.Path); err != nil {
+		return err
+	}
+	defer t.cluster.Stop()
+	if err := t.startWorkers(faults); err != nil {
+		return err
+	}
+
+	generated, err := t.runJob("teragen", fmt.Sprint(t.Size/rowSize), input)
+	if err != nil {
+		return err
+	}
+	calm, calmHash, err := t.sort(nil)
+	if err != nil {
+		return err
+	}
+	t.printf("Without faults that takes %.1f s. Now with:\n\n", calm.Seconds)
+	stormy, hash, err := t.sort(faults)
+	if err != nil {
+		return err
+	}
+	validated, err := t.runJob("teravalidate", output)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrWrongAnswer, err)
+	}
+	if err := errors.Join(same("checksum", generated.Printed[0], validated.Printed[0]), same("hash", calmHash, hash), sameRecordCounts(calm, stormy)); err != nil {
+		return err
+	}
+	t.printf("\nThe output is in order, has the input's checksum, and is byte for byte that of the run without faults.\n")
+	c, seconds := stormy.Counters, stormy.Seconds-t.held.Seconds()
+	t.printf("The cost: %.1f s in place of %.1f s, or %.2f times as long. Attempts lost: %d, maps run again: %d, backups: %d.\n",
+		seconds, calm.Seconds, seconds/calm.Seconds, c[wire.LostAttempts], c[wire.RerunMaps], c[wire.BackupAttempts])
+	return nil
+}
+
+func same[T comparable](what string, want, got T) error {
+	if got != want {
+		return fmt.Errorf("%w: the %s is %v, and should be %v", ErrWrongAnswer, what, got, want)
+	}
+	return nil
+}
+
+func sameRecordCounts(calm, stormy wire.JobStatus) (err error) {
+	for _, name := range []string{wire.MapInputRecords, wire.MapOutputRecords, wire.ReduceInputGroups, wire.ReduceOutputRecords} {
+		err = errors.Join(err, same("counter "+name, calm.Counters[name], stormy.Counters[name]))
+	}
+	return err
+}
+
+func (t *trial) startWorkers(faults []fault) error {
+	for i := range t.Workers {
+		options := []string{"--slots", "1", "--memory", "128MiB", "--rack", fmt.Sprint("r", 1+i%2)}
+		var front *proxy
+		if needProxies(faults) {
+			var err error
+			if front, err = startProxy(t.ctx); err != nil {
+				return err
+			}
+			options = append(options, "--advertise", front.address)
+		}
+		w, err := t.cluster.AddWorker(t.ctx, t.cluster.Master, options...)
+		if err != nil {
+			return err
+		}
+		if t.proxies[w] = front; front != nil {
+			front.connect(w.Address)
+		}
+	}
+	return nil
+}
+
+func (t *trial) printf(format string, args ...any) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	fmt.Fprintf(t.Out, format, args...)
+}
+
+// narrate adds a line to the timeline.
+func (t *trial) narrate(at time.Time, who, format string, args ...any) {
+	t.printf("%6.1f s  %-6s  %s\n", at.Sub(t.start).Seconds(), who, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,127 @@
+package sim
+
+import (
+	"time"
+
+	"mrw/master/scheduler"
+	"mrw/wire"
+)
+
+// crash is the death of the master in the middle of handling an event.
+type crash struct {
+	afterLogging bool
+	downtime     time.Duration
+}
+
+func (s *Sim) stopMaster() {
+	downtime := s.master.crash.downtime
+	s.master.Scheduler, s.master.crash = nil, nil
+	for _, w := range s.workers {
+		w.sessionAtMaster = 0
+		s.disconnect(w, 0)
+	}
+	s.After(downtime, s.startMaster)
+}
+
+func (s *Sim) crashWorker(w *worker, unnoticed, downtime time.Duration) {
+	w.up = false
+	clear(w.outputs)
+	s.upsets++
+	s.disconnect(w, unnoticed)
+	s.After(downtime, func() { w.up = true })
+}
+
+// Restart kills the processes of this many workers, which start again after the downtime.
+func (s *Sim) Restart(count int, downtime time.Duration) {
+	for _, i := range s.random.Perm(len(s.workers))[:count] {
+		s.crashWorker(s.workers[i], s.config.Latency, downtime)
+	}
+}
+
+// Slow makes this many workers slower by a factor, for good.
+func (s *Sim) Slow(count int, factor float64) {
+	for _, i := range s.random.Perm(len(s.workers))[:count] {
+		s.workers[i].speed = 1 / factor
+	}
+}
+
+func (s *Sim) randomWorker() *worker { return s.workers[s.random.IntN(len(s.workers))] }
+
+func (s *Sim) upTo(limit time.Duration) time.Duration {
+	return time.Duration(s.random.Int64N(int64(limit)))
+}
+
+// RandomFault does some harm, which heals within a minute.
+func (s *Sim) RandomFault() {
+	w, lasting := s.randomWorker(), s.upTo(time.Minute)
+	s.upsets++
+	switch s.random.IntN(11) {
+	case 0:
+		s.crashWorker(w, s.upTo(9*time.Second), lasting)
+	case 1:
+		for _, other := range s.workers {
+			if other.Rack == w.Rack {
+				s.crashWorker(other, s.upTo(9*time.Second), lasting)
+			}
+		}
+	case 2:
+		w.cutOff = true
+		s.disconnect(w, s.upTo(9*time.Second))
+		s.After(lasting, func() { w.cutOff, s.upsets = false, s.upsets+1 })
+	case 3:
+		w.speed = 1.0 / 30
+		s.After(lasting, func() { w.speed = 1 })
+	case 4:
+		w.diskFull = true
+		s.After(lasting/4, func() { w.diskFull = false })
+	case 5:
+		for _, held := range w.outputs {
+			held.corrupt = true
+		}
+	case 6:
+		if other := s.randomWorker(); other != w {
+			s.rifts[[2]*worker{w, other}], s.rifts[[2]*worker{other, w}] = true, true
+			s.After(lasting, func() { clear(s.rifts) })
+		}
+	case 7:
+		if len(w.runs) > 0 {
+			s.fail(w.runs[s.random.IntN(len(w.runs))], wire.Failure{Blame: wire.BlameJob, Message: "a passing error"})
+		}
+	case 8:
+		if j := s.order[s.random.IntN(len(s.order))]; len(j.parts) > 0 {
+			j.lost[j.parts[len(j.parts)-1]] = true
+		}
+	case 9:
+		_ = s.tell(scheduler.Drain{Worker: w.Worker})
+		s.After(lasting/2, func() { _ = s.tell(scheduler.Dismiss(w.Worker)) })
+		s.After(lasting, func() { _ = s.tell(scheduler.Drain{Worker: w.Worker, Cancel: true}) })
+	default:
+		if s.master.Scheduler != nil {
+			s.master.crash = &crash{afterLogging: s.random.IntN(2) == 0, downtime: lasting / 10}
+		}
+	}
+}
+
+// Random returns a small cluster with a few jobs and faults, all chosen by the seed.
+func Random(seed uint64) (*Sim, []*Result) {
+	choose := New(seed, Cluster{}).random
+	s := New(seed, Cluster{
+		Workers: 1 + choose.IntN(8), Racks: 1 + choose.IntN(3), Slots: 1 + choose.IntN(3),
+		Latency: time.Duration(choose.IntN(50)) * time.Millisecond, ProgressEvery: 500 * time.Millisecond,
+	})
+	var results []*Result
+	for range 1 + choose.IntN(3) {
+		job := Job{
+			MapTime: 2 * time.Second, FetchTime: time.Second, ReduceTime: 3 * time.Second, Jitter: 0.5,
+			Fickle: choose.IntN(2) == 0, NoBackups: choose.IntN(4) == 0,
+		}
+		for range 1 + choose.IntN(2) {
+			job.Steps = append(job.Steps, Step{Maps: choose.IntN(20), Reducers: choose.IntN(8)})
+		}
+		results = append(results, s.Submit(job))
+	}
+	for range choose.IntN(10) {
+		s.After(s.upTo(30*time.Second), s.RandomFault)
+	}
+	return s, results
+}

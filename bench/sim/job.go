@@ -1,0 +1,166 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+
+	"mrw/master/scheduler"
+	"mrw/wire"
+)
+
+// Job describes a simulated job. The times are a task's on a healthy worker.
+type Job struct {
+	Steps                          []Step
+	MapTime, FetchTime, ReduceTime time.Duration
+	Jitter                         float64 // each time varies by up to this share, either way
+	Fickle                         bool    // maps write something else every time
+	NoBackups                      bool
+}
+
+// Step is the shape of one step.
+type Step struct{ Maps, Reducers int }
+
+// Result is what became of a job, once Run has returned.
+type Result struct {
+	Notes  map[wire.EventKind]int
+	status *wire.JobStatus
+}
+
+// Status is the job's last.
+func (r *Result) Status() wire.JobStatus { return *r.status }
+
+type job struct {
+	Job
+	Result
+	id    wire.JobID
+	views map[int]*view // by step
+
+	// The log's word on each step: whose parts stand, and how many read which map output.
+	commits []map[wire.TaskID]wire.Digest
+	digests []map[wire.Digest]int
+	lost    map[wire.Path]bool
+	parts   []wire.Path
+}
+
+// Submit submits a job, again and again until the master has answered.
+func (s *Sim) Submit(shape Job) *Result {
+	j := &job{Job: shape, id: wire.JobID(fmt.Sprint("job-", len(s.order))), views: map[int]*view{}, lost: map[wire.Path]bool{}}
+	j.Notes, s.jobs[j.id], s.order = map[wire.EventKind]int{}, j, append(s.order, j)
+	var submit func()
+	submit = func() {
+		if s.tell(scheduler.Submit{ID: j.id, Options: wire.Options{NoBackups: j.NoBackups}}) != nil {
+			s.After(time.Second, submit)
+		}
+	}
+	s.After(0, submit)
+	return &j.Result
+}
+
+// The counters of simulated tasks. Those of the maps that count must add up to
+// the digest that the reducers have read.
+const (
+	taskCounter   = "sim.tasks"
+	digestCounter = "sim.digest"
+)
+
+func mapOutcome(id wire.AttemptID, digest wire.Digest) wire.Outcome {
+	return wire.Outcome{Attempt: id, Digest: digest, Counters: wire.Counters{taskCounter: 1, digestCounter: int64(digest.Mix(id.Task.Index))}}
+}
+
+// observe checks each fact as it is logged.
+func (j *job) observe(s *Sim, fact scheduler.Fact) {
+	s.require(j.status == nil, "a fact about %s after its end", j.id)
+	switch {
+	case fact.Submitted != nil:
+		s.require(j.commits == nil, "%s was submitted twice", j.id)
+		for range j.Steps {
+			j.commits, j.digests = append(j.commits, map[wire.TaskID]wire.Digest{}), append(j.digests, map[wire.Digest]int{})
+		}
+	case fact.Committed != nil:
+		task := fact.Committed.Attempt.Task
+		_, twice := j.commits[task.Step][task]
+		s.require(!twice, "%s of %s has two standing commits", task, j.id)
+		j.commits[task.Step][task], j.parts = fact.Committed.Digest, append(j.parts, fact.Committed.Part.Path)
+		j.digests[task.Step][fact.Committed.Digest]++
+		s.require(len(j.digests[task.Step]) == 1, "the standing commits of %s are from different map outputs", j.id)
+	case fact.Revoked != nil:
+		step := fact.Revoked.Step
+		digest, standing := j.commits[step][*fact.Revoked]
+		s.require(standing, "%s of %s was revoked with no commit", *fact.Revoked, j.id)
+		delete(j.commits[step], *fact.Revoked)
+		if j.digests[step][digest]--; j.digests[step][digest] == 0 {
+			delete(j.digests[step], digest)
+		}
+	case fact.StepDone != nil:
+		clear(j.views) // a step that is reopened starts a new list
+	case fact.Decided != nil && fact.Decided.State == wire.Succeeded:
+		j.checkWhole(s)
+	case fact.Ended != nil:
+		j.status = fact.Ended
+		j.checkCounters(s)
+	}
+}
+
+func (j *job) checkWhole(s *Sim) {
+	for i, step := range j.Steps {
+		writers := map[bool]int{true: step.Maps, false: step.Reducers}[step.Reducers == 0]
+		s.require(len(j.commits[i]) == writers, "%s succeeded with %d of %d parts of step %d", j.id, len(j.commits[i]), writers, i)
+	}
+}
+
+func (j *job) checkCounters(s *Sim) {
+	var tasks, read int64
+	for i, step := range j.Steps {
+		tasks += int64(step.Maps + step.Reducers)
+		for digest := range j.digests[i] {
+			read += int64(digest)
+		}
+	}
+	counters := j.status.Counters
+	s.require(j.status.State != wire.Succeeded || counters[taskCounter] == tasks && counters[digestCounter] == read,
+		"the counters of %s are not those of its output: %v", j.id, counters)
+}
+
+// drive does the next thing that the job's driver would, and reports whether that was all.
+func (s *Sim) drive(r *run) (finished bool) {
+	j := r.job
+	if publication, err := s.master.Publication(r.id); err != nil || publication != nil {
+		return err == nil
+	}
+	var state wire.StepState
+	for i, step := range j.Steps {
+		if state, _ = s.master.StepState(r.id, i); state.Plan == nil {
+			_ = s.tell(scheduler.Plan{Attempt: r.id, Step: i, Plan: wire.Plan{Maps: step.Maps, Reducers: step.Reducers}, Splits: s.splits(step.Maps)})
+		}
+		if state.Result == nil {
+			return false
+		}
+	}
+	report := scheduler.PartsLost{Attempt: r.id, Step: len(j.Steps) - 1}
+	for i, part := range state.Result.Parts {
+		if j.lost[part.Path] {
+			report.Parts = append(report.Parts, i)
+		}
+	}
+	if report.Parts != nil {
+		_ = s.tell(report)
+	} else {
+		_ = s.tell(scheduler.Publish{Attempt: r.id, Publication: wire.Publication{Step: report.Step}})
+	}
+	return false
+}
+
+const splitSize = 64 << 20
+
+// splits puts three replicas of each on workers chosen at random.
+func (s *Sim) splits(count int) []wire.Split {
+	splits := make([]wire.Split, count)
+	for i := range splits {
+		splits[i] = wire.Split{Pieces: []wire.Piece{{File: "mrw:///in", Offset: int64(i) * splitSize, Length: splitSize}}, Hosts: make([]wire.Host, 3)}
+		for k := range splits[i].Hosts {
+			w := s.randomWorker()
+			splits[i].Hosts[k] = wire.Host{Worker: w.Worker, Rack: w.Rack}
+		}
+	}
+	return splits
+}

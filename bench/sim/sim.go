@@ -1,0 +1,211 @@
+// Package sim drives the real scheduler with simulated time, workers and faults,
+// and checks its invariants after every event. A run is determined by its seed.
+//
+// The model: a task takes a set time, with jitter, divided by its worker's speed.
+// The shuffle is a rate: a reducer has its input once it has fetched for a set time
+// and every map's output is within reach at once. Workers do not slow each other.
+package sim
+
+import (
+	"container/heap"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"time"
+
+	"mrw/master/scheduler"
+	"mrw/wire"
+)
+
+// Cluster describes the simulated machines.
+type Cluster struct {
+	Workers, Racks, Slots int
+	Latency               time.Duration // of a message
+	ProgressEvery         time.Duration
+}
+
+// Sim is one simulated cluster.
+type Sim struct {
+	// Trace, if set, gets a line for each event and its effects.
+	Trace io.Writer
+	// Events counts the scheduler's steps, and Busy is the real time that they took.
+	Events int
+	Busy   time.Duration
+
+	config  Cluster
+	random  *rand.Rand
+	now     time.Duration
+	agenda  agenda
+	planned int
+	err     error // the first broken invariant
+
+	master  master
+	workers []*worker
+	byID    map[wire.WorkerID]*worker
+	rifts   map[[2]*worker]bool
+	jobs    map[wire.JobID]*job
+	order   []*job
+	upsets  int // counts the faults that can make a map output unreadable
+}
+
+// master is the scheduler with as much around it as the real one has.
+type master struct {
+	*scheduler.Scheduler // nil while it is down
+	term                 wire.Term
+	ledger               scheduler.Ledger
+	wakeAt               time.Duration
+	crash                *crash // at the next event
+}
+
+// New returns a cluster whose workers are about to join.
+func New(seed uint64, config Cluster) *Sim {
+	s := &Sim{
+		config: config, random: rand.New(rand.NewPCG(seed, 0)),
+		byID: map[wire.WorkerID]*worker{}, rifts: map[[2]*worker]bool{}, jobs: map[wire.JobID]*job{},
+	}
+	s.startMaster()
+	for i := range config.Workers {
+		name := fmt.Sprint("w", i)
+		node := wire.Node{Worker: wire.WorkerID(name), Name: name, Rack: wire.Rack(fmt.Sprint("r", i%config.Racks)), Slots: config.Slots}
+		w := &worker{Node: node, speed: 1, up: true, outputs: map[wire.AttemptID]*output{}}
+		s.workers, s.byID[w.Worker] = append(s.workers, w), w
+		s.connect(w)
+	}
+	return s
+}
+
+// After plans for something to happen.
+func (s *Sim) After(delay time.Duration, happen func()) {
+	s.planned++
+	heap.Push(&s.agenda, item{s.now + delay, s.planned, happen})
+}
+
+// Run goes on until every job has ended. It fails if an invariant breaks, or if
+// that takes longer than limit.
+func (s *Sim) Run(limit time.Duration) error {
+	for _, j := range s.order {
+		for j.status == nil && s.err == nil {
+			if len(s.agenda) == 0 || s.now > limit {
+				status, _ := s.master.Status(s.clock(), j.id)
+				return fmt.Errorf("at %v: %s makes no progress: %+v", s.now, j.id, status)
+			}
+			next := heap.Pop(&s.agenda).(item)
+			s.now = next.at
+			next.happen()
+		}
+	}
+	return s.err
+}
+
+func (s *Sim) clock() time.Time { return time.Unix(0, 0).Add(s.now) }
+
+func (s *Sim) require(holds bool, format string, args ...any) {
+	if !holds && s.err == nil {
+		s.err = fmt.Errorf("at %v: %s", s.now, fmt.Sprintf(format, args...))
+	}
+}
+
+func (s *Sim) startMaster() {
+	s.master.term++
+	s.master.Scheduler, s.master.wakeAt = scheduler.Restore(s.master.term, s.clock(), s.master.ledger.Facts()), 0
+	for _, j := range s.order {
+		j.views = map[int]*view{}
+	}
+	_ = s.tell(scheduler.Tick{})
+}
+
+// tell gives the master an event and carries out the effects.
+func (s *Sim) tell(event scheduler.Event) error {
+	m := &s.master
+	if m.Scheduler == nil {
+		return wire.ErrMasterAway
+	}
+	start := time.Now()
+	effects := m.Step(s.clock(), event)
+	s.Events, s.Busy = s.Events+1, s.Busy+time.Since(start)
+	s.trace(event, effects)
+
+	if m.crash == nil || m.crash.afterLogging {
+		for _, fact := range effects.Log {
+			m.ledger.Add(fact)
+			s.jobs[fact.Job].observe(s, fact)
+		}
+	}
+	if m.crash != nil {
+		s.stopMaster()
+		return wire.ErrMasterAway
+	}
+	for _, note := range effects.Notes {
+		s.jobs[note.Job].Notes[note.Kind]++
+	}
+	for _, order := range effects.Send {
+		s.sendToWorker(s.byID[order.To], order.Command)
+	}
+	if wakeAt := effects.WakeAt.Sub(time.Unix(0, 0)); !effects.WakeAt.IsZero() && (m.wakeAt == 0 || wakeAt < m.wakeAt) {
+		m.wakeAt = wakeAt
+		s.After(wakeAt-s.now, func() {
+			if m.wakeAt == wakeAt {
+				m.wakeAt = 0
+				_ = s.tell(scheduler.Tick{})
+			}
+		})
+	}
+	return effects.Refusal
+}
+
+func (s *Sim) trace(event scheduler.Event, effects scheduler.Effects) {
+	if _, isProgress := event.(scheduler.Progressed); s.Trace == nil || isProgress && len(effects.Send) == 0 {
+		return
+	}
+	fmt.Fprintf(s.Trace, "%12v %T %s\n", s.now.Round(time.Millisecond), event, describe(event))
+	for _, note := range effects.Notes {
+		fmt.Fprintf(s.Trace, "%16s %s: %s\n", "", note.Job, note.Text)
+	}
+	for _, order := range effects.Send {
+		if order.Launch != nil {
+			fmt.Fprintf(s.Trace, "%16s %s: launch %s\n", "", order.To, order.Launch.Attempt)
+		} else if order.Kill != nil {
+			fmt.Fprintf(s.Trace, "%16s %s: kill %s\n", "", order.To, *order.Kill)
+		}
+	}
+}
+
+func describe(event scheduler.Event) string {
+	switch e := event.(type) {
+	case scheduler.Finished:
+		if e.Failure != nil {
+			return fmt.Sprintf("%s, with the blame on: %s", e.Attempt, e.Failure.Blame)
+		}
+		return e.Attempt.String()
+	case scheduler.WorkerJoined:
+		return fmt.Sprintf("%s, holding %d", e.Node.Name, len(e.Outputs))
+	case scheduler.Submit:
+		return string(e.ID)
+	}
+	return fmt.Sprintf("%.120s", fmt.Sprint(event))
+}
+
+// agenda is a heap of what is to happen, by time and then by order of planning.
+type agenda []item
+
+type item struct {
+	at     time.Duration
+	serial int
+	happen func()
+}
+
+func (a agenda) Len() int { return len(a) }
+
+func (a agenda) Less(i, j int) bool {
+	return a[i].at < a[j].at || a[i].at == a[j].at && a[i].serial < a[j].serial
+}
+
+func (a agenda) Swap(i, j int) { a[i], a[j] = a[j], a[i] }
+
+func (a *agenda) Push(x any) { *a = append(*a, x.(item)) }
+
+func (a *agenda) Pop() any {
+	last := (*a)[len(*a)-1]
+	*a = (*a)[:len(*a)-1]
+	return last
+}

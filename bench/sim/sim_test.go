@@ -1,0 +1,74 @@
+package sim
+
+import (
+	"flag"
+	"strings"
+	"testing"
+	"time"
+
+	"mrw/wire"
+)
+
+var seeds = flag.Uint64("seeds", 3000, "how many random runs to check")
+
+func TestRandomFaultsBreakNoInvariant(t *testing.T) {
+	notes, states := map[wire.EventKind]int{}, map[wire.JobState]int{}
+	for seed := range *seeds {
+		s, results := Random(seed)
+		if err := s.Run(time.Hour); err != nil {
+			t.Fatalf("%v\nreplay it with: go run ./bench/simulate seed %d", err, seed)
+		}
+		for _, result := range results {
+			status := result.Status()
+			if states[status.State]++; status.Failure != nil && !strings.Contains(status.Failure.Message, " times") {
+				t.Errorf("seed %d: a job failed without reaching a cap: %s", seed, status.Failure.Message)
+			}
+			for kind, count := range result.Notes {
+				notes[kind] += count
+			}
+		}
+	}
+	t.Log(states, notes)
+	if states[wire.Failed]*100 > states[wire.Succeeded] {
+		t.Errorf("too many jobs reached a cap: %v", states)
+	}
+	for _, kind := range []wire.EventKind{
+		wire.AttemptFailed, wire.WorkerLost, wire.WorkerBack, wire.WorkerBenched, wire.WorkerShunned,
+		wire.OutputDamaged, wire.PartLost, wire.RolledBack, wire.BackupStarted, wire.BackupWon,
+	} {
+		if notes[kind] == 0 {
+			t.Errorf("no run led to %s", kind)
+		}
+	}
+}
+
+func TestASeedReplays(t *testing.T) {
+	for seed := range uint64(50) {
+		var traces [2]strings.Builder
+		for i := range traces {
+			s, _ := Random(seed)
+			s.Trace = &traces[i]
+			_ = s.Run(time.Hour)
+		}
+		if traces[0].Len() == 0 || traces[0].String() != traces[1].String() {
+			t.Fatalf("seed %d ran in two ways", seed)
+		}
+	}
+}
+
+func TestBackupsHelpWithAStragglerAndOtherwiseRest(t *testing.T) {
+	run := func(slow int, noBackups bool) wire.JobStatus {
+		s := New(1, Cluster{Workers: 8, Racks: 2, Slots: 1, ProgressEvery: 100 * time.Millisecond})
+		s.Slow(slow, 30)
+		result := s.Submit(Job{Steps: []Step{{64, 32}}, MapTime: 2 * time.Second, FetchTime: time.Second, ReduceTime: 3 * time.Second, Jitter: 0.2, NoBackups: noBackups})
+		if err := s.Run(time.Hour); err != nil {
+			t.Fatal(err)
+		}
+		return result.Status()
+	}
+	healthy, aided, unaided := run(0, false), run(1, false), run(1, true)
+	if healthy.Counters[wire.BackupAttempts] > 0 || aided.Seconds > 1.5*healthy.Seconds || unaided.Seconds < 3*healthy.Seconds {
+		t.Errorf("simulated seconds: healthy %.0f with %d backups, with a straggler %.0f, and without backups %.0f",
+			healthy.Seconds, healthy.Counters[wire.BackupAttempts], aided.Seconds, unaided.Seconds)
+	}
+}
