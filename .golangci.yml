@@ -67,7 +67,7 @@ linters:
           allow: [mrw/jobs, mrw/shuffle, mrw/store, mrw/wire]
           deny: [{ pkg: mrw/, desc: "jobs imports only shuffle, store and wire" }]
         compiled-in-jobs:
-          files: ["${base-path}/jobs/text/**", "${base-path}/jobs/tera/**", "!$test"]
+          files: ["${base-path}/jobs/{text,tera,tables,numeric,exercises}/**", "!$test"]
           list-mode: lax
           allow: [mrw/jobs$]
           deny: [{ pkg: mrw/, desc: compiled-in jobs use only the public API }]

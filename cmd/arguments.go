@@ -34,16 +34,12 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 		case arg == "-h" || arg == "--help" || arg == "-help" || arg == "help" && len(path) == 0:
 			options = append(options, "--help")
 		case isOption:
-			name, _, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
-			flag, err := findFlag(current, name, path)
-			if err != nil {
+			expanded, lacksValue, err := expandOption(current, arg, path)
+			if options = append(options, expanded...); err != nil {
 				return nil, err
-			}
-			options = append(options, arg)
-			if _, isSwitch := flag.(*cli.BoolFlag); !isSwitch && !hasValue {
-				if len(args) == 0 {
-					return nil, usagef("option --%s needs a value", name)
-				}
+			} else if lacksValue && len(args) == 0 {
+				return nil, usagef("option %s needs a value", arg)
+			} else if lacksValue {
 				options, args = append(options, args[0]), args[1:]
 			}
 		case len(current.Subcommands) > 0:
@@ -51,7 +47,8 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 			if current, err = findCommand(current, arg); err != nil {
 				return nil, err
 			}
-			path = append(path, arg)
+			// Options that came before are judged again, now that it is known whose they are.
+			path, args, options = append(path, arg), slices.Concat(options, args), nil
 		default:
 			operands = append(operands, arg)
 		}
@@ -65,22 +62,38 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 	return slices.Concat(path, options, []string{"--"}, operands), nil
 }
 
-func findFlag(command *cli.Command, name string, path []string) (cli.Flag, error) {
+// expandOption checks an option, and takes apart a run of short ones such as -nrk2.
+func expandOption(command *cli.Command, arg string, path []string) (expanded []string, lacksValue bool, err error) {
+	takesValue := map[string]bool{}
 	var names []string
-	flags := command.Flags
-	if len(path) > 0 && len(flags) == 0 { // before the subcommand, which judges it later
-		for _, sub := range command.Subcommands {
-			flags = append(flags, sub.Flags...)
+	for _, each := range append([]*cli.Command{command}, command.Subcommands...) {
+		for _, flag := range each.Flags {
+			for _, name := range flag.Names() {
+				if _, known := takesValue[name]; !known && len(path) > 0 {
+					takesValue[name], names = flag.(cli.DocGenerationFlag).TakesValue(), append(names, "--"+name)
+				}
+			}
 		}
 	}
-	for _, flag := range flags {
-		if slices.Contains(flag.Names(), name) {
-			return flag, nil
+	name, _, hasValue := strings.Cut(strings.TrimPrefix(arg[1:], "-"), "=")
+	if needsValue, known := takesValue[name]; known && (len(name) > 1 || arg[1] == '-' || arg[2:] != "=") {
+		return []string{arg}, needsValue && !hasValue, nil
+	}
+	for i := 1; i <= len(arg) && arg[1] != '-'; i++ {
+		if i == len(arg) {
+			return expanded, false, nil
 		}
-		names = append(names, "--"+flag.Names()[0])
+		needsValue, known := takesValue[arg[i:i+1]]
+		if !known {
+			break
+		} else if needsValue && i+1 < len(arg) {
+			return append(expanded, "-"+arg[i:i+1]+"="+arg[i+1:]), false, nil
+		} else if expanded = append(expanded, "-"+arg[i:i+1]); needsValue {
+			return expanded, true, nil
+		}
 	}
 	help := strings.Join(slices.Concat([]string{"mrw"}, path, []string{"--help"}), " ")
-	return nil, usagef("unknown option --%s: %s", name, suggest("--"+name, names, "see `"+help+"`"))
+	return nil, false, usagef("unknown option --%s: %s", name, suggest("--"+name, names, "see `"+help+"`"))
 }
 
 func findCommand(parent *cli.Command, name string) (*cli.Command, error) {

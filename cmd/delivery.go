@@ -59,11 +59,11 @@ func download(ctx context.Context, staged wire.Path, output store.Output, overwr
 		return err
 	}
 	copies := &store.Copy{Store: output.Store, Options: store.Options{Replace: true}}
-	var parts []store.NamedPart
+	var parts []wire.NamedPart
 	for _, entry := range entries {
 		if name := entry.Path.Base(); name != store.SuccessMarker {
 			copies.Add(entry, output.Scratch.Join(name))
-			parts = append(parts, store.NamedPart{Part: wire.Part{Path: output.Scratch.Join(name), Size: entry.Size}, Name: name})
+			parts = append(parts, wire.NamedPart{Part: wire.Part{Path: output.Scratch.Join(name), Size: entry.Size}, Name: name})
 		}
 	}
 	if err := runCopy(ctx, "download", copies); err != nil {

@@ -3,6 +3,7 @@ package cmd
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -29,7 +30,8 @@ func (l listed) cells() []string {
 	return []string{humanize.Bytes(uint64(l.Size)), fmt.Sprint(l.Replicas), l.Modified.Local().Format(time.DateTime), l.Path}
 }
 
-// contents is find, but for a folder that is named outright it returns what is in it.
+// contents is find, but for a folder that is named outright it returns what is in it,
+// apart from mrw's own folders.
 func (f files) contents(operands []string) (entries []store.Entry, err error) {
 	if len(operands) == 0 {
 		operands = []string{"/"}
@@ -38,6 +40,9 @@ func (f files) contents(operands []string) (entries []store.Entry, err error) {
 		found, err := f.findStored([]string{operand})
 		if named, _ := storedPath(operand); err == nil && found[0].Path == named && found[0].Kind == store.Folder {
 			found, err = f.List(f.ctx, named)
+			found = slices.DeleteFunc(found, func(entry store.Entry) bool {
+				return entry.Path == wire.Staging("") || entry.Path == wire.BinaryID("").Path()
+			})
 		}
 		if err != nil {
 			return nil, err

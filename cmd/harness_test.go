@@ -23,7 +23,7 @@ import (
 // Given anything but test flags, the test binary is mrw, with the test jobs added.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
-		Main(testJobs...)
+		run(section{heading: "Tests", jobs: testJobs, stock: true})
 	}
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
 	os.Exit(m.Run())
@@ -35,6 +35,7 @@ const patience = 3 * time.Minute
 // user is someone at a terminal, with a working folder and a home of their own.
 type user struct {
 	*testing.T
+	program        string
 	dir, tmp, home string
 	env            []string
 }
@@ -42,7 +43,7 @@ type user struct {
 func newUser(t *testing.T) *user {
 	t.Helper()
 	t.Parallel()
-	u := &user{T: t, dir: must(filepath.EvalSymlinks(t.TempDir())), tmp: t.TempDir(), home: t.TempDir()}
+	u := &user{T: t, program: must(os.Executable()), dir: must(filepath.EvalSymlinks(t.TempDir())), tmp: t.TempDir(), home: t.TempDir()}
 	u.env = append(os.Environ(), "HOME="+u.home, "TMPDIR="+u.tmp, "MRW_MASTER=", "MRW_TOKEN=")
 	return u
 }
@@ -118,7 +119,7 @@ type command struct {
 func (u *user) prepare(args ...string) *command {
 	ctx, cancel := context.WithTimeout(u.Context(), patience)
 	u.Cleanup(cancel)
-	c := &command{Cmd: exec.CommandContext(ctx, must(os.Executable()), args...)}
+	c := &command{Cmd: exec.CommandContext(ctx, u.program, args...)}
 	c.Dir, c.Env, c.Stdout, c.Stderr = u.dir, u.env, &c.stdout, &c.stderr
 	return c
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"mrw/jobs/engine"
 	"mrw/wire"
 )
 
@@ -47,12 +46,6 @@ func listing[T any](name, usage string, method wire.Method[wire.None, []T], head
 		}
 		return printRows(asJSON, heading, rows, cells)
 	})
-}
-
-func listCommand(all []*engine.Job) *cli.Command {
-	return &cli.Command{Name: "list", Usage: "list the jobs in this binary", Action: withOperands(func(*cli.Context) error {
-		return printRows(false, "", all, func(job *engine.Job) []string { return []string{job.Name + " " + job.Usage(), job.Summary} })
-	})}
 }
 
 func workersCommand() *cli.Command {

@@ -55,7 +55,7 @@ func joinCommand() *cli.Command {
 
 			w, err := worker.Start(c.Context, config)
 			if c.Err() != nil && err != nil {
-				return nil //nolint:nilerr // it was stopped while it waited to join
+				return nil // it was stopped while it waited to join
 			} else if err != nil {
 				return err
 			}

@@ -1,4 +1,6 @@
-// Package cmd is mrw's command line.
+// Package cmd is mrw's command line. A program that hands its jobs to [Main] has all of it:
+//
+//	func main() { cmd.Main(myJob) }
 package cmd
 
 import (
@@ -7,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -19,19 +20,23 @@ import (
 )
 
 // Main runs the command line with these jobs beside the compiled-in ones, and exits.
-func Main(own ...*jobs.Job) {
-	var all []*engine.Job
-	for _, job := range slices.Concat(own, catalog.All()) {
-		all = append(all, job.Engine())
+// Call it first thing in main, because workers start the same program to run tasks.
+func Main(own ...*jobs.Job) { run(section{heading: "Your jobs", jobs: own}) }
+
+func run(first section) {
+	all := knownJobs(first, section{"Tools", catalog.Tools(), true}, section{"Examples", catalog.Examples(), true})
+	var runnable []*engine.Job
+	for _, job := range all {
+		runnable = append(runnable, job.Job)
 	}
-	worker.ServeIfTaskProcess(all)
+	worker.ServeIfTaskProcess(runnable)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	os.Exit(exitStatus(execute(ctx, all, os.Args[1:])))
 }
 
-func execute(ctx context.Context, all []*engine.Job, args []string) error {
+func execute(ctx context.Context, all []knownJob, args []string) error {
 	app := &cli.App{
 		Name:  "mrw",
 		Usage: "a MapReduce cluster in one binary",

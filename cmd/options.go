@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
+	"mrw/jobs/engine"
 	"mrw/wire"
 )
 
@@ -59,13 +57,7 @@ func oneOf[T ~string](choices ...T) func(string) (T, error) {
 	}
 }
 
-func parseSize(text string) (int64, error) {
-	size, err := humanize.ParseBytes(text)
-	if err != nil || size == 0 || size > math.MaxInt64/2 || strings.Contains(text, ",") { // "1,5GB" would read as 15
-		return 0, errors.New("write a size such as 512k, 64MB or 1.5GiB")
-	}
-	return int64(size), nil
-}
+var parseSize = engine.ParseSize
 
 func parseDuration(text string) (time.Duration, error) {
 	duration, err := time.ParseDuration(text)

@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,6 +23,7 @@ const jobArgsUsage = "JOB ARGS..."
 type request struct {
 	wire.Job
 	paths  []pathArg
+	stock  bool // every mrw has the job
 	asJSON bool
 	client *wire.Client
 }
@@ -29,6 +31,7 @@ type request struct {
 type pathArg struct {
 	index int
 	role  engine.Role
+	typed string
 	path  wire.Path
 	plain bool // typed with no scheme
 }
@@ -45,11 +48,17 @@ func (r *request) flags() []cli.Flag {
 		option(&o.Compression, "shuffle-compression", "`WHEN` to use lz4 between workers: auto, on or off", "auto",
 			oneOf(wire.CompressAuto, wire.CompressOn, wire.CompressOff)),
 		option(&o.FanIn, "merge-fan-in", "merge at most `N` sorted runs at once", fmt.Sprint(shuffle.DefaultFanIn), between(2, 8192)),
+		option(&o.SkipBad, "skip-bad", "skip up to `N` records that the job finds bad, and save them beside the output", "0", parseCount),
 		toggle(&o.NoBackups, "no-backups", "start no second attempt of a task that lags"),
 		option(&o.TaskRate, "task-rate", "let each task read and write at most `SIZE` a second, as for a demonstration", "no limit", parseSize),
 		replicasFlag(&o.Replicas),
 		jsonFlag(&r.asJSON),
 	}
+}
+
+func parseCount(text string) (int64, error) {
+	n, err := between(0, math.MaxInt32)(text)
+	return int64(n), err
 }
 
 func parseTaskTimeout(text string) (time.Duration, error) {
@@ -61,16 +70,17 @@ func parseTaskTimeout(text string) (time.Duration, error) {
 }
 
 // jobCommand completes a command that has a subcommand for each job.
-func jobCommand(command *cli.Command, all []*engine.Job, action func(*cli.Context, *request) error) *cli.Command {
+func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, *request) error) *cli.Command {
 	r := new(request)
+	var typed []typedOption
 	command.ArgsUsage, command.Flags = jobArgsUsage, append(r.flags(), command.Flags...)
 	command.UsageText = fmt.Sprintf("mrw %s JOB ARGS... [options]", command.Name)
 	for _, job := range all {
 		command.Subcommands = append(command.Subcommands, &cli.Command{
-			Name: job.Name, Usage: job.Summary, Flags: slices.Clone(command.Flags),
+			Name: job.Name, Usage: job.Summary, Description: describe(job.Job), Flags: append(flagsOf(job.Job, command.Flags, &typed), command.Flags...),
 			UsageText: fmt.Sprintf("mrw %s %s %s [options]", command.Name, job.Name, job.Usage()),
 			Action: func(c *cli.Context) error {
-				if err := r.bind(job, c.Args().Slice()); err != nil {
+				if err := r.bind(job, c.Args().Slice(), typed); err != nil {
 					return usageError{err}
 				}
 				return action(c, r)
@@ -81,23 +91,25 @@ func jobCommand(command *cli.Command, all []*engine.Job, action func(*cli.Contex
 }
 
 // bind checks the job's arguments, and makes its paths mean the same on any machine.
-func (r *request) bind(job *engine.Job, args []string) error {
-	matched, err := job.Match(len(args))
+func (r *request) bind(job knownJob, operands []string, typed []typedOption) error {
+	params, err := job.Match(len(operands))
 	if err != nil {
 		return err
 	}
-	r.ID, r.Name, r.Args = wire.NewJobID(), job.Name, slices.Clone(args)
-	for i, arg := range args {
-		param := job.Params[matched[i]]
-		if param.Role == engine.Plain {
+	for i, param := range params {
+		typed = slices.Insert(typed, i, typedOption{param, operands[i]})
+	}
+	r.ID, r.Name, r.stock = wire.NewJobID(), job.Name, job.stock
+	for i, arg := range typed {
+		if r.Args = append(r.Args, wire.Arg{Param: arg.param.Name, Text: arg.text}); arg.param.Role == engine.Plain {
 			continue
 		}
-		path, err := parsePath(arg)
+		path, err := parsePath(arg.text)
 		if err != nil {
-			return fmt.Errorf("%s cannot be %q: %w", param.Name, arg, err)
+			return fmt.Errorf("%s cannot be %q: %w", arg.param.Label(), arg.text, err)
 		}
-		r.paths = append(r.paths, pathArg{i, param.Role, path, !hasScheme.MatchString(arg)})
-		if r.Args[i] = string(path); param.Role == engine.Output {
+		r.paths = append(r.paths, pathArg{i, arg.param.Role, arg.text, path, !hasScheme.MatchString(arg.text)})
+		if r.Args[i].Text = string(path); arg.param.Role == engine.Output {
 			r.Output = path
 		}
 	}

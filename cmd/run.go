@@ -10,11 +10,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"mrw/bench/private"
-	"mrw/jobs/engine"
 	"mrw/wire"
 )
 
-func runCommand(all []*engine.Job) *cli.Command {
+func runCommand(all []knownJob) *cli.Command {
 	var config private.Config
 	command := &cli.Command{
 		Name: "run", Usage: "run a job on a private cluster on this machine",

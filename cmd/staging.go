@@ -24,11 +24,11 @@ func (r *request) stage(ctx context.Context, s store.Store) error {
 		switch {
 		case !arg.plain:
 		case arg.role == engine.Input:
-			inputs, r.Args[arg.index] = append(inputs, arg.path), string(wire.Staged(r.ID, arg.path))
+			inputs, r.Args[arg.index].Text = append(inputs, arg.path), string(wire.Staged(r.ID, arg.path))
 		default:
 			r.Delivery = &wire.Delivery{Path: arg.path, Overwrite: r.Options.Overwrite}
 			r.Output = wire.Staging(r.ID).Join(wire.StagedOutput)
-			r.Args[arg.index] = string(r.Output)
+			r.Args[arg.index].Text = string(r.Output)
 		}
 	}
 	files, err := store.InputFiles(ctx, s, inputs)

@@ -13,17 +13,21 @@ import (
 	"mrw/wire"
 )
 
-func submitCommand(all []*engine.Job) *cli.Command {
+func submitCommand(all []knownJob) *cli.Command {
 	var access credentials
 	var detach bool
+	var binaries []string
 	command := &cli.Command{
 		Name: "submit", Usage: "run a job on a cluster",
-		Flags: append(access.flags(), toggle(&detach, "detach", "print the job's ID and do not wait")),
+		Flags: append(access.flags(), toggle(&detach, "detach", "print the job's ID and do not wait"), &cli.GenericFlag{
+			Name: "binary", Usage: "for workers on another platform, use `FILE`, a build of this program for it; may be repeated",
+			Value: repeatable{add: func(name string) { binaries = append(binaries, name) }},
+		}),
 	}
 	return jobCommand(command, all, func(c *cli.Context, r *request) (err error) {
 		if i := slices.IndexFunc(r.paths, func(arg pathArg) bool { return arg.plain && arg.role == engine.Output }); i >= 0 && detach {
 			stored := wire.SchemeCluster.Path(r.Output.Base())
-			return usagef("with --detach nobody would fetch the output: write it to %s, and later run `mrw fs get %[1]s %s`", stored, c.Args().Get(r.paths[i].index))
+			return usagef("with --detach nobody would fetch the output: write it to %s, and later run `mrw fs get %[1]s %s`", stored, r.paths[i].typed)
 		}
 		if r.client, err = access.connect(); err != nil {
 			return err
@@ -40,6 +44,9 @@ func submitCommand(all []*engine.Job) *cli.Command {
 		err = r.stage(staging, s)
 		if r.Scratch = wire.Staging(r.ID).Join(wire.StagedScratch); r.Output.Scheme() == wire.SchemeFile {
 			r.Scratch = store.ScratchBeside(r.Output, r.ID)
+		}
+		if err == nil {
+			err = r.ship(staging, s, binaries)
 		}
 		if err == nil {
 			if err = r.submit(c.Context); errors.Is(err, wire.ErrUnavailable) {

@@ -21,17 +21,23 @@ var obey = jobs.New("obey", "", func(d *jobs.Driver, args jobs.InOut) error {
 	return jobs.Map(jobs.Lines(args.In...), func(t *jobs.Task, line string, emit jobs.Emit[string, int]) error {
 		t.Count("test.lines", 1)
 		emit(line, os.Getpid())
-		return misbehave(line)
+		return misbehave(t, line)
 	}).Sort().Write(d, args.Out, jobs.Text)
 })
 
-func misbehave(order string) error {
+func misbehave(t *jobs.Task, order string) error {
 	switch verb, file, _ := strings.Cut(order, " "); verb {
 	case "panic":
 		panic("asked to \x1b[31mpanic")
 	case "panic-aside":
 		go panic("in another goroutine")
 		time.Sleep(patience)
+	case "watch":
+		done := t.Context().Done()
+		time.Sleep(time.Second) // a few reports of progress, the first of which tells the worker
+		err := os.WriteFile(file, []byte("watching"), 0o600)
+		<-done
+		return errors.Join(err, os.WriteFile(file, []byte("cancelled"), 0o600))
 	case "exit":
 		fmt.Println("last words")
 		os.Exit(3)

@@ -30,20 +30,9 @@ func newDataset[K, V any]() (Dataset[K, V], error) {
 	return Dataset[K, V]{pairCodec: pairCodec[K, V]{key, value}}, errors.Join(keyErr, valueErr)
 }
 
-// Pairs is the dataset as the input of another step.
+// Pairs is the dataset as an input: for [Map], or for [Input.Collect].
 func (ds Dataset[K, V]) Pairs() Input[Pair[K, V]] {
 	return Input[Pair[K, V]]{"pairs", ds.source, ds.reader}
-}
-
-// Collect reads the whole dataset into the driver, part by part. It is for small
-// results, since every later task reads it too.
-func (ds Dataset[K, V]) Collect(d *Driver) ([]Pair[K, V], error) {
-	var pairs []Pair[K, V]
-	err := d.engine.ReadAll(ds.source.Paths, ds.reader(d.engine.Task, func(pair Pair[K, V]) error {
-		pairs = append(pairs, pair)
-		return nil
-	}))
-	return pairs, err
 }
 
 func (ds Dataset[K, V]) format(w *bufio.Writer) (func(K, V) error, error) {
@@ -54,13 +43,14 @@ func (ds Dataset[K, V]) format(w *bufio.Writer) (func(K, V) error, error) {
 }
 
 func (ds Dataset[K, V]) reader(t *engine.Task, visit func(Pair[K, V]) error) engine.ReadPiece {
+	own, _ := newDataset[K, V]() // a task may read one dataset while it reads it again
 	return func(file io.ReaderAt, piece wire.Piece) error {
 		const escapedGrowth = 2
 		return records.Lines(file, piece, escapedGrowth*(t.RecordLimit()+1), func(line []byte, offset int64) error {
 			t.StartRecord(offset)
 			keyBytes, valueBytes, ok := records.CutPair(line)
-			key, keyErr := ds.key.Decode(keyBytes)
-			value, valueErr := ds.value.Decode(valueBytes)
+			key, keyErr := own.key.Decode(keyBytes)
+			value, valueErr := own.value.Decode(valueBytes)
 			if !ok || keyErr != nil || valueErr != nil {
 				return wire.Errorf(wire.ErrCorrupt, "the data of an earlier step is damaged")
 			}

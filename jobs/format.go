@@ -20,7 +20,7 @@ func Raw(part *bufio.Writer) (func(key, value []byte) error, error) {
 }
 
 // Text writes a line for each pair: the key, a TAB and the value, unescaped. A
-// struct is its fields with TABs between, so [None] leaves no trace. A type with
+// struct or a slice is its parts with TABs between, so [None] leaves no trace. A type with
 // a String method is written as that says.
 func Text[K, V any](part *bufio.Writer) (func(K, V) error, error) {
 	appendKey, appendValue := columnsOf[K](), columnsOf[V]()
@@ -62,6 +62,11 @@ func appendColumns(dst []byte, value reflect.Value) []byte {
 		return appendColumns(dst, value.Elem())
 	case value.Kind() == reflect.Slice && value.Type().Elem().Kind() == reflect.Uint8:
 		dst = append(dst, value.Bytes()...)
+	case value.Kind() == reflect.Slice || value.Kind() == reflect.Array:
+		for i := range value.Len() {
+			dst = appendColumns(dst, value.Index(i))
+		}
+		return dst
 	case value.CanFloat():
 		dst = strconv.AppendFloat(dst, value.Float(), 'f', -1, value.Type().Bits())
 	default:

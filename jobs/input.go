@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -17,6 +18,45 @@ type Input[R any] struct {
 	reader      func(t *engine.Task, visit func(R) error) engine.ReadPiece
 }
 
+// Scope is a [*Driver] or a [*Task].
+type Scope interface{ task() *engine.Task }
+
+// Each reads the whole input as a side file: in a task's [Step.Setup], say, to fill
+// a table. A worker fetches stored files once for all of the job's tasks.
+func (in Input[R]) Each(scope Scope, visit func(record R) error) error {
+	return in.readAside(scope, true, visit)
+}
+
+// Collect returns all the records. What a driver collects, every later task reads too,
+// so it is for small inputs.
+func (in Input[R]) Collect(scope Scope) (all []R, err error) {
+	err = in.Each(scope, func(record R) error {
+		all = append(all, record)
+		return nil
+	})
+	return all, err
+}
+
+// Peek reads from the start of the input, however large, for as long as more returns true.
+func (in Input[R]) Peek(scope Scope, more func(record R) bool) error {
+	err := in.readAside(scope, false, func(record R) error {
+		if !more(record) {
+			return engine.ErrEnough
+		}
+		return nil
+	})
+	if errors.Is(err, engine.ErrEnough) {
+		return nil
+	}
+	return err
+}
+
+func (in Input[R]) readAside(scope Scope, cached bool, visit func(R) error) error {
+	return scope.task().ReadAside(in.source, cached, func(aside *engine.Task) engine.ReadPiece {
+		return in.reader(aside, func(record R) error { return judge(aside, record, visit(record)) })
+	})
+}
+
 func filesAt(paths []In) (source engine.Source) {
 	for _, path := range paths {
 		source.Paths = append(source.Paths, wire.Path(path))
@@ -30,6 +70,7 @@ func Lines(paths ...In) Input[string] {
 	return Input[string]{"lines", filesAt(paths), func(t *engine.Task, visit func(string) error) engine.ReadPiece {
 		var slab codec.Slab
 		return func(file io.ReaderAt, piece wire.Piece) error {
+			t.InText = true
 			if err := records.CheckText(file, piece.FileSize); err != nil {
 				return err
 			}
@@ -55,6 +96,13 @@ func FixedWidth(width int, paths ...In) Input[[]byte] {
 			})
 		}
 	}}
+}
+
+// Tasks is the numbers from 0 to count-1, each in a map of its own.
+func Tasks(count int) Input[int64] {
+	rows := Rows(int64(count), 1)
+	rows.source.OnePerMap = true
+	return rows
 }
 
 // Rows is the numbers from 0 to count-1, for a step that makes up its data. Each

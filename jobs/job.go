@@ -11,26 +11,49 @@ import (
 // Job is a program that a cluster can run.
 type Job struct{ engine engine.Job }
 
-// New defines a job. Its arguments are the fields of the struct A, in order.
+// New defines a job. Its arguments are the fields of the struct A.
 //
-// A field is an [In], an [Out], a string, a number, or a type with an
-// UnmarshalText method. A slice takes one argument or more. Help shows a field by
-// its name in capitals, and the tag `default:"..."` makes it optional. If A has
-// a method Validate() error, its error is a usage error.
+// A field is an [In], an [Out], a string, a bool, a number, a [time.Duration], a
+// type with an UnmarshalText method, or a slice of these, which takes several.
+// Fields are operands, in order, and help shows them by their names in capitals.
+// Tags change that:
 //
-// New panics if A is not such a struct.
+//	flag:"top,n"   it is the option --top, or -n
+//	default:"10"   it may be left out, as may an option that is a bool or a slice
+//	help:"..."     what help says of the option
+//
+// If A has a method Validate() error, its error is a usage error. New panics if A
+// is not such a struct.
 func New[A any](name, summary string, driver func(*Driver, A) error) *Job {
-	params, err := paramsOf(reflect.TypeFor[A]())
+	params, err := parametersOf(reflect.TypeFor[A]())
 	if err != nil {
 		panic(fmt.Sprintf("jobs.New(%q): %v", name, err))
 	}
-	job := &Job{engine.Job{Name: name, Summary: summary, Params: params}}
-	job.engine.Bind = func(texts []string) (engine.Program, error) {
+	job := &Job{engine.Job{Name: name, Summary: summary}}
+	for _, param := range params {
+		job.engine.Params = append(job.engine.Params, param.Param)
+	}
+	job.engine.Bind = func(given []wire.Arg) (engine.Program, error) {
 		var args A
-		err := parseArgs(&job.engine, reflect.ValueOf(&args).Elem(), texts)
+		err := parseArgs(params, reflect.ValueOf(&args).Elem(), given)
 		return func(d *engine.Driver) error { return driver(&Driver{engine: d}, args) }, err
 	}
 	return job
+}
+
+// Example is a small run of a job, for its help.
+type Example struct {
+	// Args are as for package jobstest: the content of each input stands for its
+	// path, the output is left out, and an option is "--name=value".
+	Args []string
+	// Output is the content of the parts, and Prints is what the driver prints.
+	Output, Prints string
+}
+
+// Explain adds text and an example, either of which may be empty, to the job's help.
+func (j *Job) Explain(help string, example Example) *Job {
+	j.engine.Help, j.engine.Example = help, engine.Example(example)
+	return j
 }
 
 // Engine returns the job as the rest of mrw sees it. It is not a stable API.
@@ -48,6 +71,8 @@ func (d *Driver) Printf(format string, args ...any) { d.engine.Print(fmt.Sprintf
 // Counter returns a total of the step that ran last: one of the job's own, or one
 // of the engine's, such as "map_input_records".
 func (d *Driver) Counter(name string) int64 { return d.last[name] }
+
+func (d *Driver) task() *engine.Task { return d.engine.Task }
 
 func (d *Driver) run(step *engine.Step) (*wire.StepResult, error) {
 	result, err := d.engine.Run(step)

@@ -1,14 +1,16 @@
 package jobs
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 
 	"mrw/jobs/engine"
 )
 
-// Emit passes on one pair.
+// Emit passes on one pair, which it copies.
 type Emit[K, V any] func(key K, value V)
 
 // None is the key or the value of a pair that has only the other.
@@ -18,25 +20,58 @@ type None struct{}
 // no shuffle and one part for each map.
 type Mapped[K, V any] struct {
 	Step[K, V]
-	combine func(V, V) V
+	combine   func(V, V) V
+	partition func(K, int) int
 }
 
-// Map calls mapper for each record of the input.
+// Map calls mapper for each record of the input. An error fails the attempt, which
+// is then tried again, unless it is a [BadRecord].
 func Map[R, K, V any](input Input[R], mapper func(t *Task, record R, emit Emit[K, V]) error) Mapped[K, V] {
-	return MapWith(input, func(t *Task, emit Emit[K, V], each func(func(R) error) error) error {
-		return each(func(record R) error { return mapper(t, record, emit) })
-	})
-}
-
-// MapWith calls run once in each map task. What it does before and after it calls
-// each, which visits the task's records, is the task's set-up and clean-up.
-func MapWith[R, K, V any](input Input[R], run func(t *Task, emit Emit[K, V], each func(visit func(R) error) error) error) Mapped[K, V] {
 	return Mapped[K, V]{Step: Step[K, V]{
-		step: engine.Step{Description: fmt.Sprint(input.description, reflect.TypeFor[Emit[K, V]]()), Source: input.source},
-		produce: func(t *engine.Task, _ groups, emit Emit[K, V]) error {
-			return run(&Task{t}, emit, func(visit func(R) error) error { return t.ReadSplit(input.reader(t, visit)) })
+		step: engine.Step{Description: fmt.Sprint(input.description, reflect.TypeFor[Emit[K, V]]()), Sources: []engine.Source{input.source}},
+		produce: func(t *Task, _ groups, emit Emit[K, V]) error {
+			return t.engine.ReadSplit(input.reader(t.engine, func(record R) error {
+				if err := mapper(t, record, emit); err != nil {
+					return judge(t.engine, record, err)
+				}
+				return nil
+			}))
 		},
 	}}
+}
+
+// Union puts several inputs, each with its own mapper, into one step. Their pairs
+// count as being in this order. Say how to combine and partition them afterwards.
+func Union[K, V any](all ...Mapped[K, V]) (union Mapped[K, V]) {
+	var owners []Mapped[K, V] // of each source
+	var firsts []int          // the index of that owner's first source
+	for _, m := range all {
+		if m.combine != nil || m.partition != nil || m.step.TotalOrder || m.step.Reducers != 0 {
+			union.err = errors.New("call Combine, PartitionBy, TotalOrder and Reducers after Union, not before")
+		}
+		owners = append(owners, slices.Repeat([]Mapped[K, V]{m}, len(m.step.Sources))...)
+		firsts = append(firsts, slices.Repeat([]int{len(union.step.Sources)}, len(m.step.Sources))...)
+		union.step.Description += m.step.Description
+		union.step.Sources = append(union.step.Sources, m.step.Sources...)
+	}
+	union.produce = func(t *Task, _ groups, emit Emit[K, V]) error {
+		source := t.engine.Split.Source
+		t.engine.Split.Source -= firsts[source]
+		return owners[source].produce(t, nil, emit)
+	}
+	return union
+}
+
+// Setup is [Step.Setup] for each map.
+func (m Mapped[K, V]) Setup(setup func(t *Task) error) Mapped[K, V] {
+	m.Step = m.Step.Setup(setup)
+	return m
+}
+
+// Cleanup is [Step.Cleanup] for each map.
+func (m Mapped[K, V]) Cleanup(cleanup func(t *Task, emit Emit[K, V]) error) Mapped[K, V] {
+	m.Step = m.Step.Cleanup(cleanup)
+	return m
 }
 
 // Combine lets maps fold a key's values before the shuffle, any number of times.
@@ -51,7 +86,13 @@ func (m Mapped[K, V]) Combine(combine func(left, right V) V) Mapped[K, V] {
 // input, so that the parts are in order one after another. Without it, keys are
 // spread by their hash.
 func (m Mapped[K, V]) TotalOrder() Mapped[K, V] {
-	m.step.TotalOrder = true
+	m.step.TotalOrder, m.partition = true, nil
+	return m
+}
+
+// PartitionBy chooses each key's reducer, from 0 to reducers-1.
+func (m Mapped[K, V]) PartitionBy(partition func(key K, reducers int) int) Mapped[K, V] {
+	m.step.TotalOrder, m.partition = false, partition
 	return m
 }
 
@@ -62,17 +103,12 @@ func (m Mapped[K, V]) Reducers(count int) Mapped[K, V] {
 }
 
 // Reduce calls reducer for each key, in order. The values are streamed, so they
-// can be ranged over only once, and only during the call.
+// can be ranged over only once, and only during the call. A [Buffer] keeps them.
 func Reduce[K, V, K2, V2 any](m Mapped[K, V], reducer func(t *Task, key K, values iter.Seq[V], emit Emit[K2, V2]) error) Step[K2, V2] {
-	reduced := Step[K2, V2]{step: m.step}
-	reduced.step.Description += reflect.TypeFor[Emit[K2, V2]]().String()
-	shuffled, err := newShuffled(m)
-	reduced.step.Map, reduced.step.Sample, reduced.err = shuffled.runMap, shuffled.sample, err
-	reduced.produce = func(t *engine.Task, input groups, emit Emit[K2, V2]) error {
-		task := &Task{t}
-		return shuffled.eachGroup(t, input, func(key K, values iter.Seq[V]) error { return reducer(task, key, values, emit) })
-	}
-	return reduced
+	s := newShuffled(m)
+	return reduced(s, func(t *Task, input groups, emit Emit[K2, V2]) error {
+		return s.eachKey(t.engine, input, func(key K, values iter.Seq[V]) error { return reducer(t, key, values, emit) })
+	})
 }
 
 // Fold reduces each key's values to one, with the same function as a combiner.
@@ -108,11 +144,3 @@ func (m Mapped[K, V]) Sort() Step[K, V] {
 		return nil
 	})
 }
-
-// Number is any type that can be added up.
-type Number interface {
-	~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64
-}
-
-// Sum adds two integers, for [Mapped.Fold] and [Mapped.Combine].
-func Sum[N Number](left, right N) N { return left + right }

@@ -1,8 +1,10 @@
 package jobs
 
 import (
+	"cmp"
 	"errors"
 	"iter"
+	"reflect"
 
 	"mrw/jobs/engine"
 	"mrw/jobs/internal/codec"
@@ -22,28 +24,69 @@ type pairCodec[K, V any] struct {
 type shuffled[K, V any] struct {
 	Mapped[K, V]
 	pairCodec[K, V]
+	groupOf func(key []byte) []byte // in a secondary sort, the part that decides the reducer
 }
 
-func newShuffled[K, V any](m Mapped[K, V]) (*shuffled[K, V], error) {
+func newShuffled[K, V any](m Mapped[K, V]) *shuffled[K, V] {
 	key, keyErr := codec.ForKey[K]()
 	value, valueErr := codec.ForValue[V]()
-	err := errors.Join(keyErr, valueErr)
-	if m.step.Reducers < 0 || m.step.Reducers > wire.MaxReducers {
-		err = wire.Errorf(wire.ErrInvalid, "a step has from 1 to %d reducers, not %d", wire.MaxReducers, m.step.Reducers)
+	if m.err = cmp.Or(m.err, keyErr, valueErr); m.step.Reducers < 0 || m.step.Reducers > wire.MaxReducers {
+		m.err = wire.Errorf(wire.ErrInvalid, "a step has from 1 to %d reducers, not %d", wire.MaxReducers, m.step.Reducers)
 	}
-	return &shuffled[K, V]{m, pairCodec[K, V]{key, value}}, err
+	return &shuffled[K, V]{Mapped: m, pairCodec: pairCodec[K, V]{key, value}}
+}
+
+// reduced returns the step that ends with produce.
+func reduced[K, V, K2, V2 any](s *shuffled[K, V], produce func(*Task, groups, Emit[K2, V2]) error) Step[K2, V2] {
+	step := s.step
+	step.Description += reflect.TypeFor[Emit[K2, V2]]().String()
+	step.Map, step.Sample = s.runMap, s.sample
+	return Step[K2, V2]{step, produce, s.err}
+}
+
+func decode[T any](t *engine.Task, c codec.Codec[T], encoded []byte) T {
+	value, err := c.Decode(encoded)
+	if err != nil {
+		t.Abort(err)
+	}
+	return value
 }
 
 func (s *shuffled[K, V]) sample(t *engine.Task, keep func(key []byte)) error {
-	return s.produce(t, nil, func(key K, _ V) { keep(s.key.Encode(key)) })
+	return s.produce(newTask(t), nil, func(key K, _ V) {
+		if encoded := s.key.Encode(key); s.groupOf != nil {
+			keep(s.groupOf(encoded))
+		} else {
+			keep(encoded)
+		}
+	})
+}
+
+func (s *shuffled[K, V]) partitioning(t *engine.Task, by shuffle.Partitioning) shuffle.Partitioning {
+	switch hash := by.Of; {
+	case s.partition != nil:
+		by.Of = func(key []byte) int {
+			chosen := s.partition(decode(t, s.key, key), by.Count)
+			if chosen < 0 || chosen >= by.Count {
+				t.Abort(wire.Errorf(wire.ErrInvalid, "the partitioner chose reducer %d, and there are 0 to %d", chosen, by.Count-1))
+			}
+			return chosen
+		}
+	case hash != nil && s.groupOf != nil:
+		by.Of = func(key []byte) int { return hash(s.groupOf(key)) }
+	}
+	return by
 }
 
 func (s *shuffled[K, V]) runMap(t *engine.Task, space *shuffle.Workspace, by shuffle.Partitioning) (*shuffle.Sorter, error) {
+	if s.combine != nil && !t.MayCombine() {
+		s.combine = nil
+	}
 	var tableMemory shuffle.Memory
 	if half := len(space.Memory) / 2; s.combine != nil && codec.PointerFree[V]() && shuffle.TableFits[V](half) {
 		tableMemory = space.Memory.Take(half)
 	}
-	sorter := shuffle.NewSorter(space, by, s.combineBytes())
+	sorter := shuffle.NewSorter(space, s.partitioning(t, by), s.combineBytes())
 	encodeKey, encodeValue := s.key.Encode, s.value.Encode
 	sort := func(key []byte, value V) {
 		if sorter.Add(key, encodeValue(value)); sorter.Err() != nil {
@@ -51,14 +94,14 @@ func (s *shuffled[K, V]) runMap(t *engine.Task, space *shuffle.Workspace, by shu
 		}
 	}
 	if tableMemory == nil {
-		return sorter, s.produce(t, nil, func(key K, value V) {
+		return sorter, s.produce(newTask(t), nil, func(key K, value V) {
 			noteEmit(t)
 			sort(encodeKey(key), value)
 		})
 	}
 
 	table := shuffle.NewTable(tableMemory, s.combine, sort)
-	err := s.produce(t, nil, func(key K, value V) {
+	err := s.produce(newTask(t), nil, func(key K, value V) {
 		noteEmit(t)
 		table.Add(encodeKey(key), value)
 	})
@@ -84,21 +127,19 @@ func (s *shuffled[K, V]) combineBytes() shuffle.Combiner {
 	}
 }
 
-var errRangedTwice = wire.Errorf(wire.ErrInvalid, "a reducer ranged over its values twice: they are streamed, so collect them first")
+func rangeOnce(t *engine.Task, ranged *bool) {
+	if *ranged {
+		t.Abort(wire.Errorf(wire.ErrInvalid, "a reducer ranged over its values twice: they are streamed, so keep them in a jobs.Buffer"))
+	}
+	*ranged = true
+}
 
-func (s *shuffled[K, V]) eachGroup(t *engine.Task, input groups, reduce func(K, iter.Seq[V]) error) error {
+func (s *shuffled[K, V]) eachKey(t *engine.Task, input groups, reduce func(K, iter.Seq[V]) error) error {
 	var ranged bool
 	values := func(yield func(V) bool) {
-		if ranged {
-			t.Abort(errRangedTwice)
-		}
-		ranged = true
+		rangeOnce(t, &ranged)
 		for encoded, ok := input.NextValue(); ok; encoded, ok = input.NextValue() {
-			value, err := s.value.Decode(encoded)
-			if err != nil {
-				t.Abort(err)
-			}
-			if t.Pulse.Beat(); !yield(value) {
+			if t.Pulse.Beat(); !yield(decode(t, s.value, encoded)) {
 				return
 			}
 		}
@@ -107,11 +148,7 @@ func (s *shuffled[K, V]) eachGroup(t *engine.Task, input groups, reduce func(K, 
 		t.Groups++
 		t.Pulse.Beat()
 		ranged = false
-		key, err := s.key.Decode(encoded)
-		if err == nil {
-			err = reduce(key, values)
-		}
-		if err != nil {
+		if err := reduce(decode(t, s.key, encoded), values); err != nil {
 			return err
 		}
 	}

@@ -16,8 +16,32 @@ type Step[K, V any] struct {
 	step engine.Step
 	// produce runs the last function of the step: the mapper, which is given no
 	// groups, or the reducer.
-	produce func(t *engine.Task, input groups, emit Emit[K, V]) error
+	produce func(t *Task, input groups, emit Emit[K, V]) error
 	err     error
+}
+
+// Setup has each task call setup before its first record or key.
+func (s Step[K, V]) Setup(setup func(t *Task) error) Step[K, V] {
+	produce := s.produce
+	s.produce = func(t *Task, input groups, emit Emit[K, V]) error {
+		if err := setup(t); err != nil {
+			return err
+		}
+		return produce(t, input, emit)
+	}
+	return s
+}
+
+// Cleanup has each task call cleanup after its last record or key, unless it has failed.
+func (s Step[K, V]) Cleanup(cleanup func(t *Task, emit Emit[K, V]) error) Step[K, V] {
+	produce := s.produce
+	s.produce = func(t *Task, input groups, emit Emit[K, V]) error {
+		if err := produce(t, input, emit); err != nil {
+			return err
+		}
+		return cleanup(t, emit)
+	}
+	return s
 }
 
 // Write runs the step, and makes its pairs the job's output. The folder appears
@@ -56,7 +80,7 @@ func (s Step[K, V]) run(d *Driver, format Format[K, V]) (*wire.StepResult, error
 		if err != nil {
 			return err
 		}
-		return s.produce(t, input, func(key K, value V) {
+		return s.produce(newTask(t), input, func(key K, value V) {
 			noteEmit(t)
 			if err := write(key, value); err != nil {
 				t.Abort(err)

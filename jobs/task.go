@@ -4,21 +4,45 @@ import (
 	"context"
 
 	"mrw/jobs/engine"
+	"mrw/wire"
 )
 
 // Task is the attempt in which a map or reduce function is running. Neither it
 // nor an [Emit] may be used by two goroutines at once.
-type Task struct{ engine *engine.Task }
+type Task struct {
+	engine   *engine.Task
+	extras   map[string]any // the write function of each Extra, by name
+	file     wire.Path
+	fileName string // of that
+}
+
+func newTask(t *engine.Task) *Task { return &Task{engine: t, extras: map[string]any{}} }
+
+func (t *Task) task() *engine.Task { return t.engine }
+
+// Index is the task's number among the step's maps, or among its reducers, from 0.
+func (t *Task) Index() int { return t.engine.Attempt.Task.Index }
 
 // Count adds n to the counter "group.name". Only the attempt that wins counts,
 // so totals are exact however often a task runs.
 func (t *Task) Count(name string, n int64) { t.engine.Count(name, n) }
 
-// Context ends when the attempt is no longer wanted.
-func (t *Task) Context() context.Context { return t.engine.Context }
+// Context ends when the attempt is no longer wanted. The task then has a second
+// to return before its process is killed.
+func (t *Task) Context() context.Context {
+	if !t.engine.Pulse.Watched.Swap(true) {
+		t.engine.Pulse.Beat() // so that the worker hears of it
+	}
+	return t.engine.Context
+}
 
 // File is the path of the file that the current record of a map comes from.
-func (t *Task) File() string { return t.engine.File.String() }
+func (t *Task) File() string {
+	if t.file != t.engine.File {
+		t.file, t.fileName = t.engine.File, t.engine.File.String()
+	}
+	return t.fileName
+}
 
 // Offset is where in its file the current record of a map starts.
 func (t *Task) Offset() int64 { return t.engine.Offset }

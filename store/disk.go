@@ -12,7 +12,9 @@ import (
 )
 
 // Disk is the [Store] of file:// paths.
-type Disk struct{}
+type Disk struct {
+	Fleeting bool // nothing need outlast a power cut, so nothing is synced
+}
 
 func entryOf(path wire.Path, info fs.FileInfo) Entry {
 	entry := Entry{Path: path, Kind: Special, Modified: info.ModTime()}
@@ -82,12 +84,12 @@ type diskReader struct {
 func (r diskReader) Entry() Entry { return r.entry }
 
 // Create implements [Store].
-func (Disk) Create(_ context.Context, path wire.Path, options Options) (Writer, error) {
+func (d Disk) Create(_ context.Context, path wire.Path, options Options) (Writer, error) {
 	file, err := durable.Create(path.Dir().Name(), 0o666)
 	if err != nil {
 		return nil, err
 	}
-	file.Uncached = options.Uncached
+	file.Uncached, file.Fleeting = options.Uncached, d.Fleeting
 	return diskWriter{file, path.Name(), options.Replace}, nil
 }
 
@@ -110,11 +112,11 @@ func (d Disk) MkdirAll(ctx context.Context, dir wire.Path) error {
 	if err := os.MkdirAll(dir.Name(), 0o777); err != nil {
 		return err
 	}
-	return durable.SyncFolder(dir.Dir().Name())
+	return d.sync(dir.Dir())
 }
 
 // Rename implements [Store].
-func (Disk) Rename(_ context.Context, moves ...Move) error {
+func (d Disk) Rename(_ context.Context, moves ...Move) error {
 	changed := map[wire.Path]bool{}
 	for _, move := range moves {
 		if err := durable.Rename(move.From.Name(), move.To.Name()); err != nil {
@@ -123,7 +125,7 @@ func (Disk) Rename(_ context.Context, moves ...Move) error {
 		changed[move.From.Dir()], changed[move.To.Dir()] = true, true
 	}
 	for dir := range changed {
-		if err := durable.SyncFolder(dir.Name()); err != nil {
+		if err := d.sync(dir); err != nil {
 			return err
 		}
 	}
@@ -132,3 +134,10 @@ func (Disk) Rename(_ context.Context, moves ...Move) error {
 
 // RemoveAll implements [Store].
 func (Disk) RemoveAll(_ context.Context, path wire.Path) error { return os.RemoveAll(path.Name()) }
+
+func (d Disk) sync(dir wire.Path) error {
+	if d.Fleeting {
+		return nil
+	}
+	return durable.SyncFolder(dir.Name())
+}

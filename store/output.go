@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"mrw/wire"
 )
@@ -86,17 +86,15 @@ func (o Output) objection(ctx context.Context, entry Entry) (string, error) {
 		switch name := each.Path.Base(); {
 		case name == SuccessMarker:
 			objection = ""
-		case each.Kind != File || !isJobFile(name):
+		case each.Kind != File || !jobFile.MatchString(name):
 			return "holds " + name, nil
 		}
 	}
 	return objection, err
 }
 
-// isJobFile accepts parts, Hadoop's checksum files and the Finder's droppings.
-func isJobFile(name string) bool {
-	return strings.HasPrefix(name, "part-") || name == ".DS_Store" || Hidden(name) && strings.HasSuffix(name, ".crc")
-}
+// jobFile matches parts, extra outputs, Hadoop's checksum files and the Finder's droppings.
+var jobFile = regexp.MustCompile(`^(part-.*|.+-[mr]-[0-9]{5,}|\..*\.crc|\.DS_Store)$`)
 
 // CheckSpares refuses to replace an output that holds any of the inputs, or of
 // their files, to which links may have led.
@@ -133,15 +131,9 @@ func BeganPublishing(scratch string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// NamedPart is a finished file and its name in the output.
-type NamedPart struct {
-	wire.Part
-	Name string
-}
-
 // Publish puts the parts in place. After a crash at any point it can be called
 // again with the same arguments, and it deletes nothing.
-func (o Output) Publish(ctx context.Context, parts []NamedPart, replace bool) error {
+func (o Output) Publish(ctx context.Context, parts []wire.NamedPart, replace bool) error {
 	whole, assembled := o.Scratch.Join("whole"), o.Scratch.Join(AssembledMarker)
 	if _, err := o.Store.Stat(ctx, assembled); errors.Is(err, fs.ErrNotExist) {
 		if err := o.assemble(ctx, whole, parts); err != nil {
@@ -169,11 +161,11 @@ func (o Output) Publish(ctx context.Context, parts []NamedPart, replace bool) er
 	return o.Store.Rename(ctx, Move{whole, o.Path})
 }
 
-func (o Output) assemble(ctx context.Context, whole wire.Path, parts []NamedPart) error {
+func (o Output) assemble(ctx context.Context, whole wire.Path, parts []wire.NamedPart) error {
 	if err := o.Store.MkdirAll(ctx, whole); err != nil {
 		return err
 	}
-	marker := NamedPart{wire.Part{Path: o.Scratch.Join(SuccessMarker)}, SuccessMarker}
+	marker := wire.NamedPart{Part: wire.Part{Path: o.Scratch.Join(SuccessMarker)}, Name: SuccessMarker}
 	if err := o.touch(ctx, marker.Path); err != nil {
 		return err
 	}

@@ -85,7 +85,10 @@ func TestPublishSurvivesACrashAtEveryStep(t *testing.T) {
 	for steps := 0; ; steps++ {
 		root := newTree(t, "out/_SUCCESS", "out/part-9", "scratch/a", "scratch/b")
 		output := Output{&crashing{Disk{}, steps}, root.Join("out"), root.Join("scratch")}
-		parts := []NamedPart{{wire.Part{Path: root.Join("scratch/a"), Size: 9}, "part-0"}, {wire.Part{Path: root.Join("scratch/b"), Size: 9}, "part-1"}}
+		parts := []wire.NamedPart{
+			{Part: wire.Part{Path: root.Join("scratch/a"), Size: 9}, Name: "part-0"},
+			{Part: wire.Part{Path: root.Join("scratch/b"), Size: 9}, Name: "part-1"},
+		}
 		err := output.Publish(t.Context(), parts, true)
 		if seen := contents(output.Path); len(seen) > 0 && !maps.Equal(seen, old) && !maps.Equal(seen, fresh) {
 			t.Errorf("after %d steps the output is a mixture: %v", steps, seen)

@@ -127,11 +127,12 @@ type WorkerStatus struct {
 	Memory  int64       `json:"memory"`
 	Address Address     `json:"address"`
 	State   WorkerState `json:"state"`
+	Build
 }
 
 // Status describes a node as a worker with nothing running.
 func (n Node) Status(state WorkerState) WorkerStatus {
-	return WorkerStatus{ID: n.Worker, Name: n.Name, Rack: n.Rack, Slots: n.Slots, Memory: n.Memory, Address: n.Address, State: state}
+	return WorkerStatus{ID: n.Worker, Name: n.Name, Rack: n.Rack, Slots: n.Slots, Memory: n.Memory, Address: n.Address, State: state, Build: n.Build}
 }
 
 // StepQuery asks about a step. With AwaitResult, the answer comes when it ends.

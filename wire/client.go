@@ -89,7 +89,7 @@ func (c *Client) Follow(ctx context.Context, job JobID, show func(JobStatus)) (l
 		if last, err = GetStatus.Call(ctx, c, StatusQuery{Job: job, SkipPrinted: len(printed), Wait: 100 * time.Millisecond}); err != nil {
 			return last, err
 		}
-		last.Printed = append(printed, last.Printed...) //nolint:gocritic // the new entries follow the old
+		last.Printed = append(printed, last.Printed...)
 		show(last)
 	}
 	return last, nil

@@ -50,10 +50,11 @@ type Report struct {
 
 // Progress says that an attempt is alive and how far it is.
 type Progress struct {
-	Attempt  AttemptID
-	Fraction float64
-	Bytes    int64 // a reducer's estimate of its whole input
-	Fetched  bool  // a reducer has all of its input
+	Attempt     AttemptID
+	Fraction    float64
+	Bytes       int64 // a reducer's estimate of its whole input
+	Cancellable bool  // job code is watching its context, so it is asked before it is killed
+	Fetched     bool  // a reducer has all of its input
 }
 
 // Outcome ends an attempt. Every assignment gets exactly one, killed or not.
@@ -61,8 +62,9 @@ type Outcome struct {
 	Attempt  AttemptID
 	Failure  *Failure
 	Counters Counters
-	Digest   Digest // of a map's output, or of the map outputs that a reducer read
-	Part     Part   // of a reducer, or of a map in a map-only step
+	Digest   Digest      // of a map's output, or of the map outputs that a reducer read
+	Part     Part        // of a reducer, or of a map in a map-only step
+	Extras   []NamedPart `codec:",omitempty"`
 }
 
 // Blame says who must recover from a failure.

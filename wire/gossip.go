@@ -21,6 +21,7 @@ type Node struct {
 	Slots   int
 	Memory  int64
 	Address Address
+	Build   Build `codec:",omitempty"` // too large for gossip, so known only from a session
 }
 
 // IsMaster reports whether the node is a master.
@@ -35,6 +36,7 @@ type Gossip struct {
 
 // StartGossip announces self on the port, which must not be serving yet.
 func StartGossip(port *Port, self Node) (*Gossip, error) {
+	self.Build = Build{}
 	known := &members{self: Marshal(self), nodes: map[BootID]Node{}}
 	if len(known.self) > memberlist.MetaMaxSize {
 		return nil, Errorf(ErrInvalid, "the name, rack and address take %d bytes, and gossip carries at most %d",

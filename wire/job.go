@@ -9,13 +9,17 @@ import (
 type Job struct {
 	ID      JobID
 	Name    string
-	Args    []string // as typed, but with each path as a Path
+	Args    []Arg
+	Program *Program // if nil, it is in every worker's own binary
 	Output  Path     // reserved while the job runs; empty if it has none
 	Scratch Path     // for attempts' files and data between steps; removed at the end
 	Options Options
 	// Delivery is where on the submitter's machine the output belongs, if Output is only staged.
 	Delivery *Delivery
 }
+
+// Arg is one argument of a job: as typed, but if it is a path, as a Path.
+type Arg struct{ Param, Text string }
 
 // Delivery is an output folder on the submitter's machine.
 type Delivery struct {
@@ -34,6 +38,7 @@ type Options struct {
 	Compression Compression
 	FanIn       int
 	Replicas    int
+	SkipBad     int64 // how many bad records may be skipped
 	NoBackups   bool
 	TaskRate    int64 // bytes a second that a task may read, and write
 }
@@ -69,6 +74,7 @@ type Plan struct {
 
 // Split is the input of one map: a piece of a large file, or some small files.
 type Split struct {
+	Source int // which of the step's inputs
 	Pieces []Piece
 	Hosts  []Host // that had at least half of it when it was planned; none unless it is in the cluster's store
 }
@@ -103,6 +109,7 @@ func (s Split) String() string {
 // StepResult is what a finished step leaves.
 type StepResult struct {
 	Parts    []Part // by task index
+	Extras   []NamedPart
 	Counters Counters
 }
 
@@ -112,10 +119,17 @@ type Part struct {
 	Size int64
 }
 
+// NamedPart is a part and its name in the output.
+type NamedPart struct {
+	Part
+	Name string
+}
+
 // Publication is the driver's intent to put the job's output in place. Once it
 // is logged, the job can no longer be killed.
 type Publication struct {
 	Step    int  // whose parts are the output
+	Steps   int  // how many the job has had, any of which may add extra outputs
 	Replace bool // an earlier job's output is in the way
 }
 
@@ -136,6 +150,7 @@ const (
 	NodeLocalMaps       = "node_local_maps"
 	RackLocalMaps       = "rack_local_maps"
 	RemoteMaps          = "remote_maps"
+	SkippedRecords      = "skipped_records"
 	BackupAttempts      = "backup_attempts"
 	FailedAttempts      = "failed_attempts"
 	LostAttempts        = "lost_attempts"
@@ -147,7 +162,7 @@ const (
 func EngineCounters() Counters {
 	return Counters{
 		MapInputRecords: 0, MapInputBytes: 0, MapOutputRecords: 0, ReduceInputGroups: 0, ReduceOutputRecords: 0,
-		OutputBytes: 0, ShuffleBytes: 0, ShuffleNetworkBytes: 0, SpilledRecords: 0,
+		OutputBytes: 0, ShuffleBytes: 0, ShuffleNetworkBytes: 0, SpilledRecords: 0, SkippedRecords: 0,
 		NodeLocalMaps: 0, RackLocalMaps: 0, RemoteMaps: 0,
 		BackupAttempts: 0, FailedAttempts: 0, LostAttempts: 0, RerunMaps: 0, Rollbacks: 0,
 	}

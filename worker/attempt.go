@@ -41,7 +41,7 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 		}
 		if errors.Is(err, errCannotStart) {
 			outcome.Failure.Blame = wire.BlameWorker
-		} else if ctx.Err() != nil && !errors.Is(err, errNoProgress) {
+		} else if ctx.Err() != nil && !errors.Is(err, errNoProgress) || errors.Is(err, wire.ErrUnavailable) {
 			outcome.Failure.Blame = wire.BlameNobody
 		}
 	}
@@ -70,7 +70,11 @@ func (s *session) cleanUp(ctx context.Context, paths []wire.Path) error {
 }
 
 func (s *session) runInChild(ctx context.Context, assigned wire.Assignment, progressed func()) (wire.Outcome, error) {
-	c, err := s.pool.acquire(assigned.Attempt)
+	executable, err := s.executableFor(ctx, assigned.Job)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	c, err := s.pool.acquire(assigned.Attempt, executable)
 	if err != nil {
 		return wire.Outcome{}, fmt.Errorf("%w: %w", errCannotStart, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -43,10 +44,10 @@ type setup struct {
 	Share      int64 // of the worker's memory
 }
 
-func (s *session) spawn(attempt wire.AttemptID) (*child, error) {
+func (s *session) spawn(attempt wire.AttemptID, executable string) (*child, error) {
 	w := s.worker
 	c := &child{job: attempt.Job, inSlot: attempt.Task.Kind.TakesSlot()}
-	socket, err := c.start()
+	socket, err := c.start(executable)
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +67,7 @@ func (s *session) spawn(attempt wire.AttemptID) (*child, error) {
 	return c, nil
 }
 
-func (c *child) start() (net.Conn, error) {
-	executable, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
+func (c *child) start(executable string) (net.Conn, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -127,13 +124,23 @@ func relayCalls(from, to *yamux.Session) {
 	}
 }
 
+const cancellationGrace = time.Second
+
 // run has the process run an attempt. After an error the process is gone.
 func (c *child) run(ctx context.Context, assigned wire.Assignment, progressed func(wire.Progress)) (wire.Outcome, error) {
-	spared := context.AfterFunc(ctx, c.stop)
+	var cancellable atomic.Bool
+	spared := context.AfterFunc(ctx, func() {
+		if cancellable.Load() && c.process.Process.Signal(syscall.SIGTERM) == nil {
+			time.AfterFunc(cancellationGrace, c.stop)
+		} else {
+			c.stop()
+		}
+	})
 	var report wire.Report
 	err := wire.Send(c.control, assigned)
 	for err == nil && report.Outcome == nil {
 		if report, err = wire.Receive[wire.Report](c.control); report.Progress != nil {
+			cancellable.Store(report.Progress.Cancellable)
 			progressed(*report.Progress)
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
+	"mrw/jobs/engine"
 	"mrw/wire"
 )
 
@@ -54,6 +56,14 @@ func (o *mapOutputs) release(release wire.Release) (freed []string) {
 		if attempt.Job == release.Job && (release.Ended || attempt.Task.Step == release.Step) {
 			freed = append(freed, o.path(attempt))
 			delete(o.held, attempt)
+		}
+	}
+	if release.Ended {
+		entries, _ := os.ReadDir(o.dir)
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), engine.SideFilePrefix(release.Job)) {
+				freed = append(freed, filepath.Join(o.dir, entry.Name()))
+			}
 		}
 	}
 	return freed

@@ -12,16 +12,16 @@ import (
 // Drivers have processes of their own, which are not kept.
 type pool struct {
 	slots int
-	spawn func(wire.AttemptID) (*child, error)
+	spawn func(attempt wire.AttemptID, executable string) (*child, error)
 
 	mu   sync.Mutex
 	busy int
 	idle []*child // the longest idle first
 }
 
-func (p *pool) acquire(attempt wire.AttemptID) (*child, error) {
+func (p *pool) acquire(attempt wire.AttemptID, executable string) (*child, error) {
 	if !attempt.Task.Kind.TakesSlot() {
-		return p.spawn(attempt)
+		return p.spawn(attempt, executable)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -38,7 +38,7 @@ func (p *pool) acquire(attempt wire.AttemptID) (*child, error) {
 		}
 		c.stop()
 	}
-	c, err := p.spawn(attempt)
+	c, err := p.spawn(attempt, executable)
 	if err == nil {
 		p.busy++
 	}

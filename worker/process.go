@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -104,7 +105,7 @@ func bind(jobs []*engine.Job, submitted wire.Job) engine.Program {
 const progressInterval = 100 * time.Millisecond
 
 func runAndReport(process *engine.Process, assigned wire.Assignment, program engine.Program, control net.Conn) error {
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer cancel()
 	var pulse engine.Pulse
 	finished := make(chan wire.Outcome, 1)

@@ -39,23 +39,29 @@ type Worker struct {
 	Node         wire.Node
 	LocalAddress wire.Address // for this machine
 
-	config  Config
-	cluster wire.ClusterID
-	dialer  *wire.Dialer
-	gossip  *wire.Gossip
-	peers   *wire.Peers
-	outputs *mapOutputs
-	shelf   *blocks.Shelf
-	masters []wire.Address // where a master has been found, the latest first
-	life    context.Context
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	config     Config
+	executable string
+	binaries   binaries
+	cluster    wire.ClusterID
+	dialer     *wire.Dialer
+	gossip     *wire.Gossip
+	peers      *wire.Peers
+	outputs    *mapOutputs
+	shelf      *blocks.Shelf
+	masters    []wire.Address // where a master has been found, the latest first
+	life       context.Context
+	stop       context.CancelFunc
+	running    sync.WaitGroup
 }
 
 // Start returns once the master has accepted the worker. Until ctx ends it waits
 // for a cluster that cannot be reached, but not for one that refuses.
 func Start(ctx context.Context, config Config) (_ *Worker, err error) {
-	w := &Worker{config: config}
+	w := &Worker{config: config, binaries: binaries{config.Folder.Join("binaries"), make(chan wire.None, 1)}}
+	build, err := w.describeBuild()
+	if err != nil {
+		return nil, err
+	}
 	if w.shelf, err = blocks.OpenShelf(config.Folder.Join("blocks"), config.Quota); err != nil {
 		return nil, err
 	}
@@ -82,7 +88,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	w.cluster, w.dialer, w.peers = seed.Cluster, port.Dialer, wire.NewPeers(port.Dialer)
 	w.Node = wire.Node{
 		Boot: wire.NewID[wire.BootID](), Worker: id, Name: config.Name, Rack: config.Rack,
-		Slots: config.Budget.Slots, Memory: config.Budget.Memory, Address: port.Address,
+		Slots: config.Budget.Slots, Memory: config.Budget.Memory, Address: port.Address, Build: build,
 	}
 	if w.gossip, err = wire.StartGossip(port, w.Node); err != nil {
 		port.Close()

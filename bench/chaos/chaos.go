@@ -74,7 +74,7 @@ func (s Scenario) Run(ctx context.Context, options Options) error {
 		return err
 	}
 
-	generated, err := t.runJob("teragen", fmt.Sprint(t.Size/rowSize), input)
+	generated, err := t.runJob("teragen", wire.Arg{Param: "ROWS", Text: fmt.Sprint(t.Size / rowSize)}, wire.Arg{Param: "OUT", Text: input})
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (s Scenario) Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	validated, err := t.runJob("teravalidate", output)
+	validated, err := t.runJob("teravalidate", wire.Arg{Param: "IN", Text: output})
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrWrongAnswer, err)
 	}

@@ -25,17 +25,17 @@ const (
 	reducersPerWorker = 4
 )
 
-func (t *trial) newJob(name string, args ...string) wire.Job {
+func (t *trial) newJob(name string, args ...wire.Arg) wire.Job {
 	job := wire.Job{ID: wire.NewJobID(), Name: name, Args: args}
 	if job.Scratch = wire.Staging(job.ID).Join(wire.StagedScratch); len(args) > 1 {
-		job.Output = wire.Path(args[1])
+		job.Output = wire.Path(args[1].Text)
 	}
 	maps := int64(mapsPerWorker * t.Workers)
 	job.Options = wire.Options{SplitSize: (t.Size/rowSize + maps - 1) / maps * rowSize, Overwrite: true, NoBackups: t.NoBackups}
 	return job
 }
 
-func (t *trial) runJob(name string, args ...string) (wire.JobStatus, error) {
+func (t *trial) runJob(name string, args ...wire.Arg) (wire.JobStatus, error) {
 	return t.follow(t.ctx, t.newJob(name, args...), func(wire.JobStatus) {})
 }
 
@@ -51,7 +51,7 @@ func (t *trial) follow(ctx context.Context, job wire.Job, show func(wire.JobStat
 
 // sort runs terasort under the faults, and returns a hash of its output.
 func (t *trial) sort(faults []fault) (status wire.JobStatus, hash string, err error) {
-	job := t.newJob("terasort", input, output)
+	job := t.newJob("terasort", wire.Arg{Param: "IN", Text: input}, wire.Arg{Param: "OUT", Text: output})
 	job.Options.Reducers = reducersPerWorker * t.Workers
 	job.Options.TaskRate = int64(2*float64(t.Size)/float64(t.Workers)/t.Duration.Seconds()) + 1 // each byte is read, and written
 	t.start, t.status = time.Now(), wire.JobStatus{}

@@ -64,9 +64,8 @@ func scale() error {
 	return nil
 }
 
-// The paper gives the cluster's and the job's size, that the maps end after about
-// 200 s, and that the reducers run in waves until 891 s. The task times follow from
-// those. It does not say how slow its stragglers were, so several factors are tried.
+// The cluster's and the job's size are the paper's. The task times are chosen to end
+// near its 891 s. How slow the stragglers are is assumed, so several factors are tried.
 func paper() error {
 	fmt.Println("simulated, mean of 5 seeds, with 9 of 1,746 workers slower by a factor:")
 	fmt.Println("factor  with backups  without backups  200 workers killed at 180 s")

@@ -3,11 +3,27 @@ package catalog
 
 import (
 	"mrw/jobs"
+	"mrw/jobs/exercises"
+	"mrw/jobs/numeric"
+	"mrw/jobs/tables"
 	"mrw/jobs/tera"
 	"mrw/jobs/text"
 )
 
-// All returns the jobs in the order in which `mrw list` shows them.
-func All() []*jobs.Job {
-	return []*jobs.Job{text.WordCount, text.Grep, text.Sort, tera.Gen, tera.Sort, tera.Validate}
+// Tools returns the jobs that are there to be used.
+func Tools() []*jobs.Job {
+	return []*jobs.Job{
+		text.WordCount, text.Grep, tables.Sort, tables.Join, text.InvertedIndex,
+		numeric.Kmeans, numeric.Pagerank, numeric.Matvec,
+		tera.Gen, tera.Sort, tera.Validate, text.RandomTextWriter,
+	}
+}
+
+// Examples returns the jobs that are there to be learnt from.
+func Examples() []*jobs.Job {
+	return []*jobs.Job{
+		text.WordMean, text.WordMedian, text.WordStandardDeviation, exercises.SecondarySort, numeric.Pi,
+		text.WordLengths, text.Dictionary, exercises.Max, exercises.Rank, exercises.Grandparents, exercises.Friends,
+		exercises.Expenses, exercises.Weather, exercises.Categories,
+	}
 }

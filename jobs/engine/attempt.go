@@ -36,8 +36,12 @@ type Process struct {
 	ScratchDir    string
 	MapOutputPath func(wire.AttemptID) string
 
-	// steps saves asking the master again. A process serves only one job.
-	steps []wire.StepState
+	// For finding out whether combiners change the answer.
+	NoCombiners, SawCombiner bool
+
+	// These save asking again. A process serves only one job.
+	steps    []wire.StepState
+	listings map[string][]store.Entry
 }
 
 // Run runs an attempt to its end.
@@ -112,11 +116,11 @@ func (t *Task) blame(err error) wire.Blame {
 	switch file, isFile := errors.AsType[*fs.PathError](err); {
 	case isFile && strings.HasPrefix(file.Path, t.process.ScratchDir):
 		return wire.BlameWorker
-	case inPipeline || errors.Is(err, wire.ErrUnavailable) || code == wire.ErrStale:
+	case inPipeline || t.Context.Err() != nil || errors.Is(err, wire.ErrUnavailable) || code == wire.ErrStale:
 		return wire.BlameNobody
 	case code == wire.ErrInvalid || code == wire.ErrMissing || code == wire.ErrFull:
 		return wire.BlameRequest
-	case t.Attempt.Task.Kind == wire.Driver && !t.publishing:
+	case t.Attempt.Task.Kind == wire.Driver && !t.publishing && !t.sampling:
 		return wire.BlameRequest // what a driver returns is the job's verdict
 	}
 	return wire.BlameJob

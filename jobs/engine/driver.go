@@ -1,12 +1,8 @@
 package engine
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"runtime"
 
-	"mrw/store"
 	"mrw/wire"
 )
 
@@ -15,14 +11,10 @@ type Driver struct {
 	*Task
 	steps, prints int
 	outputStep    *int
-	replacing     bool // an earlier job's output is at the output path
+	skipped       int64 // bad records, in the steps so far
 }
 
 func (d *Driver) replaying() bool { return d.Attempt.Task.Kind != wire.Driver }
-
-func (d *Driver) output() store.Output {
-	return store.Output{Store: d.process.Store, Path: d.Job.Output, Scratch: d.Job.Scratch}
-}
 
 func (d *Driver) run(program Program) (err error) {
 	if d.replaying() {
@@ -43,75 +35,6 @@ func (d *Driver) run(program Program) (err error) {
 	}
 	d.publishing = true
 	return d.publish(*publication)
-}
-
-// produce runs the program, and takes the job to its point of no return.
-func (d *Driver) produce(program Program) (_ *wire.Publication, err error) {
-	if d.replacing, err = d.output().Check(d.Context, d.Job.Options.Overwrite); err != nil {
-		return nil, err
-	}
-	if err := program(d); err != nil {
-		return nil, err
-	}
-	if d.outputStep == nil {
-		return nil, fmt.Errorf("the job ended without writing %s", d.Job.Output)
-	}
-	if err := d.replaceLostParts(*d.outputStep); err != nil {
-		return nil, err
-	}
-	// Much time may have passed since the first look.
-	if d.replacing, err = d.output().Check(d.Context, d.Job.Options.Overwrite); err != nil {
-		return nil, err
-	}
-	request := wire.PublishRequest{Attempt: d.Attempt, Publication: wire.Publication{Step: *d.outputStep, Replace: d.replacing}}
-	_, err = wire.Publish.Call(d.Context, d.process.Master, request)
-	return &request.Publication, err
-}
-
-// replaceLostParts has the tasks whose parts have not lasted run again, until all are there.
-func (d *Driver) replaceLostParts(step int) error {
-	for {
-		state, err := d.stepState(step, true)
-		if err != nil {
-			return err
-		}
-		report := wire.LostPartsReport{Attempt: d.Attempt, Step: step}
-		for i, part := range state.Result.Parts {
-			d.Pulse.Beat()
-			entry, err := d.process.Store.Stat(d.Context, part.Path)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return err
-			} else if err != nil || entry.Size != part.Size || !entry.Readable() {
-				report.Parts = append(report.Parts, i)
-			}
-		}
-		if len(report.Parts) == 0 {
-			return nil
-		}
-		d.process.steps[step].Result = nil
-		if err := d.process.Store.MkdirAll(d.Context, d.Job.Scratch); err != nil {
-			return err
-		}
-		if _, err := wire.ReportLostParts.Call(d.Context, d.process.Master, report); err != nil {
-			return err
-		}
-	}
-}
-
-func (d *Driver) publish(publication wire.Publication) error {
-	state, err := d.stepState(publication.Step, true)
-	if err != nil {
-		return err
-	}
-	pattern := "part-r-%05d"
-	if state.Plan.Reducers == 0 {
-		pattern = "part-m-%05d"
-	}
-	parts := make([]store.NamedPart, len(state.Result.Parts))
-	for i, part := range state.Result.Parts {
-		parts[i] = store.NamedPart{Part: part, Name: fmt.Sprintf(pattern, i)}
-	}
-	return d.output().Publish(d.Context, parts, publication.Replace)
 }
 
 // Run returns the result of the program's next step. In a task of that step it
@@ -138,6 +61,11 @@ func (d *Driver) Run(step *Step) (*wire.StepResult, error) {
 	if err == nil {
 		state, err = d.stepState(index, true)
 	}
+	if err == nil {
+		if d.skipped += state.Result.Counters[wire.SkippedRecords]; d.skipped > d.Job.Options.SkipBad {
+			err = wire.Errorf(wire.ErrInvalid, "the input has %d bad records, which is more than --skip-bad %d allows", d.skipped, d.Job.Options.SkipBad)
+		}
+	}
 	if err != nil {
 		d.fail(err) // a failed step fails the job, even if the program goes on
 	}
@@ -145,11 +73,13 @@ func (d *Driver) Run(step *Step) (*wire.StepResult, error) {
 }
 
 func (d *Driver) runTask(step *Step, plan *wire.Plan) {
-	d.InputRecords, d.outcome.Counters = 0, wire.Counters{} // what the replay read is not the task's
 	if d.Attempt.Task.Kind == wire.Map {
 		d.fail(d.runMap(step, plan))
 	} else {
 		d.fail(d.runReduce(step, plan))
+	}
+	if d.outcome.Failure == nil {
+		d.fail(d.commitExtras(step))
 	}
 	d.ended = true
 	runtime.Goexit()
@@ -183,20 +113,4 @@ func (d *Driver) Print(text string) {
 		d.Abort(err)
 	}
 	d.prints++
-}
-
-// ReadAll reads whole files, in the driver itself.
-func (d *Driver) ReadAll(paths []wire.Path, read ReadPiece) error {
-	files, err := d.listInput(paths)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		d.File = file.Path
-		if err := d.readPiece(pieceOf(file, 0, file.Size), read, func(int64) { d.Pulse.Beat() }); err != nil {
-			return err
-		}
-	}
-	d.File, d.Offset = "", noOffset
-	return nil
 }

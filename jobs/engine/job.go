@@ -1,8 +1,13 @@
 package engine
 
 import (
+	"errors"
+	"math"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"mrw/wire"
 )
@@ -10,17 +15,29 @@ import (
 // Job is a job as the command line and the task processes see it.
 type Job struct {
 	Name, Summary string
+	Help          string
+	Example       Example
 	Params        []Param
 	// Bind parses the arguments, in which each path is a [wire.Path].
-	Bind func(args []string) (Program, error)
+	Bind func(args []wire.Arg) (Program, error)
 }
 
-// Param is one of a job's positional arguments.
+// Example is a small run of a job. In Args, the content of each input stands for
+// its path, the output is left out, and an option is "--name=value".
+type Example struct {
+	Args           []string
+	Output, Prints string
+}
+
+// Param is one of a job's operands or options.
 type Param struct {
-	Name     string
-	Role     Role
-	Optional bool
-	Repeated bool // one or more
+	Name          string
+	Flags         []string // an option's names, the main one first
+	Help, Default string
+	Role          Role
+	Optional      bool
+	Repeated      bool
+	Switch        bool // an option that takes no value
 }
 
 // Role tells paths from other arguments.
@@ -33,10 +50,22 @@ const (
 	Output
 )
 
-// Usage is the job's arguments as help shows them.
+// Label is what the user calls the parameter.
+func (p Param) Label() string {
+	if p.Flags != nil {
+		return "--" + p.Flags[0]
+	}
+	return p.Name
+}
+
+func (j *Job) operands() []Param {
+	return slices.DeleteFunc(slices.Clone(j.Params), func(param Param) bool { return param.Flags != nil })
+}
+
+// Usage is the job's operands, and the options that it needs, as help shows them.
 func (j *Job) Usage() string {
 	var words []string
-	for _, param := range j.Params {
+	for _, param := range j.operands() {
 		switch {
 		case param.Repeated:
 			words = append(words, param.Name+"...")
@@ -46,19 +75,23 @@ func (j *Job) Usage() string {
 			words = append(words, param.Name)
 		}
 	}
+	for _, param := range j.Params {
+		if param.Flags != nil && !param.Optional {
+			words = append(words, param.Label(), param.Name)
+		}
+	}
 	return strings.Join(words, " ")
 }
 
-// Match returns, for each of count arguments, the index of its parameter.
-func (j *Job) Match(count int) ([]int, error) {
+// Match returns the parameter of each of count operands.
+func (j *Job) Match(count int) (matched []Param, err error) {
 	spare := count
-	for _, param := range j.Params {
+	for _, param := range j.operands() {
 		if !param.Optional {
 			spare--
 		}
 	}
-	var matched []int
-	for i, param := range j.Params {
+	for _, param := range j.operands() {
 		takes := 1
 		if param.Repeated {
 			takes, spare = 1+max(spare, 0), min(spare, 0)
@@ -66,17 +99,51 @@ func (j *Job) Match(count int) ([]int, error) {
 			takes = min(max(spare, 0), 1)
 			spare -= takes
 		}
-		matched = append(matched, slices.Repeat([]int{i}, takes)...)
+		matched = append(matched, slices.Repeat([]Param{param}, takes)...)
 	}
 	if spare != 0 {
-		return nil, wire.Errorf(wire.ErrInvalid, "%s takes %s, and got %d %s", j.Name, j.Usage(), count, plural(count, "argument"))
+		return nil, wire.Errorf(wire.ErrInvalid, "%s takes %s, and got %s", j.Name, j.Usage(), english.Plural(count, "argument", ""))
 	}
 	return matched, nil
 }
 
-func plural(count int, noun string) string {
-	if count == 1 {
-		return noun
+// ExampleArg is an argument of an [Example] with its parameter.
+type ExampleArg struct {
+	Param
+	Text string
+}
+
+// MatchExample reads arguments in the form of [Example.Args]. It adds the output, with no text.
+func (j *Job) MatchExample(args []string) (matched []ExampleArg, err error) {
+	var operands []string
+	for _, arg := range args {
+		name, text, hasValue := strings.Cut(arg, "=")
+		i := slices.IndexFunc(j.Params, func(param Param) bool { return param.Flags != nil && param.Label() == name })
+		if i < 0 {
+			operands = append(operands, arg)
+		} else if matched = append(matched, ExampleArg{j.Params[i], text}); !hasValue {
+			matched[len(matched)-1].Text = "true"
+		}
 	}
-	return noun + "s"
+	count := len(operands)
+	if slices.ContainsFunc(j.operands(), func(param Param) bool { return param.Role == Output }) {
+		count++
+	}
+	params, err := j.Match(count)
+	var leading []ExampleArg
+	for _, param := range params {
+		if leading = append(leading, ExampleArg{Param: param}); param.Role != Output {
+			leading[len(leading)-1].Text, operands = operands[0], operands[1:]
+		}
+	}
+	return append(leading, matched...), err
+}
+
+// ParseSize reads a size as people type it.
+func ParseSize(text string) (int64, error) {
+	size, err := humanize.ParseBytes(text)
+	if err != nil || size == 0 || size > math.MaxInt64/2 || strings.Contains(text, ",") { // "1,5GB" would read as 15
+		return 0, errors.New("write a size such as 512k, 64MB or 1.5GiB")
+	}
+	return int64(size), nil
 }

@@ -27,10 +27,18 @@ func defaultSplitSize(total int64) int64 {
 
 func ceilDiv(a, b int64) int64 { return a/b + min(a%b, 1) }
 
-func (d *Driver) plan(index int, step *Step) error {
-	splits, total, err := d.split(step.Source)
-	if err != nil {
-		return err
+func (d *Driver) plan(index int, step *Step) (err error) {
+	var splits []wire.Split
+	var total int64
+	for i, source := range step.Sources {
+		more, size, err := d.split(source)
+		if err != nil {
+			return err
+		}
+		for k := range more {
+			more[k].Source = i
+		}
+		splits, total = append(splits, more...), total+size
 	}
 	plan := wire.Plan{Fingerprint: step.fingerprint(), Maps: len(splits)}
 	if step.MapOnly == nil {
@@ -50,8 +58,11 @@ func (d *Driver) plan(index int, step *Step) error {
 
 func (d *Driver) split(source Source) (splits []wire.Split, totalBytes int64, err error) {
 	if source.RowBytes > 0 {
-		totalBytes = int64(min(float64(source.Rows)*float64(source.RowBytes), 1<<62))
+		totalBytes = int64(min(float64(source.Rows)*float64(source.RowBytes), 1<<56))
 		size := cmp.Or(d.Job.Options.SplitSize, defaultSplitSize(totalBytes))
+		if source.OnePerMap {
+			size = 1
+		}
 		splits, err = splitRows(source.Rows, max(size/source.RowBytes, 1))
 		return splits, totalBytes, err
 	}
@@ -64,14 +75,14 @@ func (d *Driver) split(source Source) (splits []wire.Split, totalBytes int64, er
 	return splits, totalBytes, err
 }
 
-func (d *Driver) listInput(paths []wire.Path) ([]store.Entry, error) {
-	files, err := store.InputFiles(d.Context, d.process.Store, paths)
+func (t *Task) listInput(paths []wire.Path) ([]store.Entry, error) {
+	files, err := store.InputFiles(t.Context, t.process.Store, paths)
 	if errors.Is(err, wire.ErrNotFound) && !slices.ContainsFunc(paths, isStored) {
-		return nil, fmt.Errorf("%w, as seen from worker %s", err, d.process.Worker.Name)
-	} else if err != nil || !d.replacing {
+		return nil, fmt.Errorf("%w, as seen from worker %s", err, t.process.Worker.Name)
+	} else if err != nil || !t.replacing {
 		return files, err
 	}
-	return files, d.output().CheckSpares(d.Context, paths, files)
+	return files, t.output().CheckSpares(t.Context, paths, files)
 }
 
 func isStored(path wire.Path) bool { return path.Scheme() == wire.SchemeCluster }

@@ -9,9 +9,11 @@ import (
 
 // Pulse is how a running attempt shows another goroutine that it makes progress.
 type Pulse struct {
-	beaten   atomic.Bool
-	waiting  atomic.Bool
-	fetched  atomic.Bool
+	beaten  atomic.Bool
+	waiting atomic.Bool
+	fetched atomic.Bool
+	// Watched is set once job code has asked for its context.
+	Watched  atomic.Bool
 	fraction atomic.Uint64
 	bytes    atomic.Int64
 }
@@ -38,6 +40,6 @@ func (p *Pulse) await(wait func()) {
 
 // Take returns the attempt's progress, and whether there was any since the last call.
 func (p *Pulse) Take(attempt wire.AttemptID) (wire.Progress, bool) {
-	progress := wire.Progress{Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Bytes: p.bytes.Load(), Fetched: p.fetched.Load()}
+	progress := wire.Progress{Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Bytes: p.bytes.Load(), Fetched: p.fetched.Load(), Cancellable: p.Watched.Load()}
 	return progress, p.beaten.Swap(false) || p.waiting.Load()
 }

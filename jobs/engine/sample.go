@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 
 	"mrw/shuffle"
 	"mrw/wire"
@@ -23,26 +24,38 @@ const (
 // chooseCuts runs the map function on a sample of the input, to find ranges of
 // keys that give the reducers even work.
 func (d *Driver) chooseCuts(step *Step, splits []wire.Split, reducers int) ([][]byte, error) {
-	length := max(windowBytes/max(step.Source.RowBytes, 1), 1)
-	driving := d.Task
-	d.Task = newTask(d.Context, d.process, d.Assignment, d.Pulse) // its counters are dropped
-	d.Split = sampleWindows(splits, int64(min(windowsPerReducer*reducers, maxWindows)), length)
+	sampler := newTask(d.Context, d.process, d.Assignment, d.Pulse) // its counters are dropped
+	sampler.sampling = true
 	defer func() {
-		driving.File, driving.Offset, driving.outcome.Failure = d.File, d.Offset, d.outcome.Failure
-		d.Task = driving
+		sampler.close()
+		if d.outcome.Failure = sampler.outcome.Failure; sampler.File != "" {
+			d.File, d.Offset, d.InText = sampler.File, sampler.Offset, sampler.InText
+		}
 	}()
 
 	var keys [][]byte
 	seen, random := 0, rand.New(rand.NewPCG(1, 1)) // the same plan on every run
-	err := step.Sample(d.Task, func(key []byte) {
+	keep := func(key []byte) {
 		key = key[:min(len(key), maxSampledKeyBytes)]
 		if seen++; seen <= maxSampledKeys {
 			keys = append(keys, bytes.Clone(key))
 		} else if i := random.IntN(seen); i < maxSampledKeys {
 			keys[i] = append(keys[i][:0], key...)
 		}
-	})
-	return shuffle.ChooseCuts(keys, reducers), err
+	}
+	windows := min(windowsPerReducer*reducers, maxWindows)
+	for i, source := range step.Sources {
+		own := slices.DeleteFunc(slices.Clone(splits), func(split wire.Split) bool { return split.Source != i })
+		if len(own) == 0 {
+			continue
+		}
+		sampler.Split = sampleWindows(own, max(int64(windows)*int64(len(own))/int64(len(splits)), 1), max(windowBytes/max(source.RowBytes, 1), 1))
+		sampler.Split.Source = i
+		if err := step.Sample(sampler, keep); err != nil {
+			return nil, err
+		}
+	}
+	return shuffle.ChooseCuts(keys, reducers), nil
 }
 
 // sampleWindows spaces about count windows evenly over the splits.

@@ -13,7 +13,7 @@ import (
 // Step is one round of maps and, unless it is map-only, reduces.
 type Step struct {
 	Description string // of what the fields below do not show, such as types
-	Source      Source
+	Sources     []Source
 	Reducers    int // the job's own choice, or zero
 	TotalOrder  bool
 	IsOutput    bool // its parts are the job's output
@@ -27,14 +27,15 @@ type Step struct {
 
 // Source is what a step reads: files or, if RowBytes is set, the numbers below Rows.
 type Source struct {
-	Paths    []wire.Path
-	Rows     int64
-	RowBytes int64 // how much data a row stands for
+	Paths     []wire.Path
+	Rows      int64
+	RowBytes  int64 // how much data a row stands for
+	OnePerMap bool
 }
 
 func (s *Step) fingerprint() wire.Digest {
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, s.Description, s.Source, s.Reducers, s.TotalOrder, s.IsOutput, s.MapOnly == nil)
+	fmt.Fprintln(hash, s.Description, s.Sources, s.Reducers, s.TotalOrder, s.IsOutput, s.MapOnly == nil)
 	return wire.Digest(hash.Sum64())
 }
 
@@ -86,11 +87,13 @@ func (t *Task) readPiece(piece wire.Piece, read ReadPiece, progress func(offset 
 	}
 	defer file.Close()
 	if entry := file.Entry(); entry.Size != piece.FileSize || entry.Modified.UnixNano() != piece.Modified {
-		return wire.Errorf(wire.ErrInvalid, "the file changed while the job ran")
+		return errFileChanged
 	}
 	t.outcome.Counters[wire.MapInputBytes] += piece.Length
 	return read(watchedReader{file, t, progress}, piece)
 }
+
+var errFileChanged = wire.Errorf(wire.ErrInvalid, "the file changed while the job ran")
 
 type watchedReader struct {
 	io.ReaderAt
@@ -99,6 +102,9 @@ type watchedReader struct {
 }
 
 func (r watchedReader) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.task.Context.Err(); err != nil {
+		return 0, err
+	}
 	r.progress(offset)
 	r.task.throttle(len(p))
 	return r.ReaderAt.ReadAt(p, offset)

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"context"
-	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -18,13 +18,19 @@ type Task struct {
 	// The record being read.
 	File   wire.Path
 	Offset int64
+	InText bool // so that its line has a number
 
 	// Tallies that are too hot for a map look-up.
 	InputRecords, Groups, Emitted int64
 
 	process    *Process
 	own        map[string]*int64 // the job's counters
+	extras     map[string]*partFile
+	closers    []io.Closer
 	outcome    wire.Outcome
+	sampling   bool // it runs a mapper only to see its keys
+	aside      bool // it reads a side file
+	replacing  bool // an earlier job's output is at the output path
 	ended      bool // the program ran as far as it was meant to
 	publishing bool
 	owed       time.Duration // to the throttle
@@ -35,6 +41,7 @@ func newTask(ctx context.Context, process *Process, assigned wire.Assignment, pu
 		Assignment: assigned, Context: ctx, Pulse: pulse, Offset: noOffset,
 		process: process,
 		own:     map[string]*int64{},
+		extras:  map[string]*partFile{},
 		outcome: wire.Outcome{Attempt: assigned.Attempt, Counters: wire.Counters{}},
 	}
 }
@@ -69,18 +76,23 @@ func (t *Task) StartRecord(offset int64) {
 // RecordLimit is the size of the largest record that this attempt accepts.
 func (t *Task) RecordLimit() int { return t.process.Memory.RecordLimit() }
 
-// place names the record being read, if there is one.
-func (t *Task) place() string {
-	switch {
-	case t.Offset == noOffset:
-		return t.File.String()
-	case t.File == "":
-		return fmt.Sprintf("row %d", t.Offset)
+// MayCombine is asked by a map that has a combiner.
+func (t *Task) MayCombine() bool {
+	t.process.SawCombiner = true
+	return !t.process.NoCombiners
+}
+
+func (t *Task) close() {
+	for _, extra := range t.extras {
+		extra.file.Close()
 	}
-	return fmt.Sprintf("%s at byte %d", t.File, t.Offset)
+	for _, closer := range t.closers {
+		closer.Close()
+	}
 }
 
 func (t *Task) finish() wire.Outcome {
+	defer t.close()
 	if t.outcome.Failure != nil {
 		t.outcome.Failure.Reading = t.place()
 		return wire.Outcome{Attempt: t.Attempt, Failure: t.outcome.Failure}

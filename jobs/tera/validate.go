@@ -3,6 +3,7 @@ package tera
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"mrw/jobs"
 )
@@ -24,14 +25,15 @@ func (m mark) String() string { return fmt.Sprintf("key %x in %s at byte %d", m.
 // Validate checks that records are in order, within and between files, and
 // prints their number and checksum.
 var Validate = jobs.New("teravalidate", "check terasort's order, and print rows and checksum", func(d *jobs.Driver, args validateArgs) error {
-	kept, err := jobs.MapWith(jobs.FixedWidth(RecordSize, args.In), outline).Keep(d)
+	var o outline
+	kept, err := jobs.Map(jobs.FixedWidth(RecordSize, args.In), o.add).Cleanup(o.finish).Keep(d)
 	if err != nil {
 		return err
 	}
 	total := lastTally(d)
 	d.Printf("%v", total)
 
-	marks, err := kept.Collect(d)
+	marks, err := kept.Pairs().Collect(d)
 	if err != nil {
 		return err
 	}
@@ -47,28 +49,33 @@ var Validate = jobs.New("teravalidate", "check terasort's order, and print rows 
 		emit("checksum", total.checksum().Text(16))
 		return nil
 	}).Sort().Write(d, args.Report, jobs.Text)
-})
+}).Explain("It fails, naming the place, if rows are out of order within or between parts. Compare the checksum with teragen's.",
+	jobs.Example{Args: []string{strings.Repeat("0123456789", 10)}, Output: "checksum\tb1fc4bbc\n", Prints: "rows 1\nchecksum 2986101692 (hex b1fc4bbc)\n"})
 
 // outline keeps enough of a split to judge the order of the whole: its first and
 // last records and, if there are any, the first two that are out of order.
-func outline(t *jobs.Task, emit jobs.Emit[mark, jobs.None], each func(func([]byte) error) error) error {
-	var read tally
-	var last mark
-	var disordered bool
-	err := each(func(record []byte) error {
-		this := mark{record[:keySize], t.File(), t.Offset()}
-		if read.add(record); read.Rows == 1 {
-			emit(this, jobs.None{})
-		} else if !disordered && bytes.Compare(last.Key, this.Key) > 0 {
-			disordered = true
-			emit(last, jobs.None{})
-			emit(this, jobs.None{})
-		}
-		last = this
-		return nil
-	})
-	if read.count(t); read.Rows > 0 {
-		emit(last, jobs.None{})
+type outline struct {
+	read       tally
+	last       mark
+	disordered bool
+}
+
+func (o *outline) add(t *jobs.Task, record []byte, emit jobs.Emit[mark, jobs.None]) error {
+	this := mark{record[:keySize], t.File(), t.Offset()}
+	if o.read.add(record); o.read.Rows == 1 {
+		emit(this, jobs.None{})
+	} else if !o.disordered && bytes.Compare(o.last.Key, this.Key) > 0 {
+		o.disordered = true
+		emit(o.last, jobs.None{})
+		emit(this, jobs.None{})
 	}
-	return err
+	o.last = this
+	return nil
+}
+
+func (o *outline) finish(t *jobs.Task, emit jobs.Emit[mark, jobs.None]) error {
+	if o.read.count(t); o.read.Rows > 0 {
+		emit(o.last, jobs.None{})
+	}
+	return nil
 }

@@ -50,4 +50,6 @@ var Grep = jobs.New("grep", "count the matches of a regular expression", func(d 
 		return nil
 	})
 	return ranked.Reducers(1).Sort().Write(d, args.Out, jobs.Text)
+}).Explain("REGEX is in Go's syntax. With GROUP, only that part of each match is counted.", jobs.Example{
+	Args: []string{"a cat, a cot and a cat\n", "c.t"}, Output: "2\tcat\n1\tcot\n",
 })

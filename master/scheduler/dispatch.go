@@ -64,7 +64,7 @@ func (s *Scheduler) offer(w *worker) bool {
 func (s *Scheduler) nextTask(st *step, w *worker) *task {
 	suitable := func(t *task) bool { return s.suits(t, w) }
 	switch {
-	case !s.due(st.notBefore):
+	case !s.due(st.notBefore) || !st.job.runsOn(w):
 		return nil
 	case st.maps.count[pending] > 0:
 		if t := st.maps.retries.first(suitable); t != nil {

@@ -16,7 +16,7 @@ type Fact struct {
 	Planned    *wire.Plan        `codec:",omitempty"` // the next step, over the chunks before it
 	Committed  *wire.Outcome     `codec:",omitempty"` // the attempt whose part stands
 	Revoked    *wire.TaskID      `codec:",omitempty"`
-	StepDone   *wire.Counters    `codec:",omitempty"`
+	StepDone   *StepSummary      `codec:",omitempty"`
 	Printed    *string           `codec:",omitempty"`
 	Publishing *wire.Publication `codec:",omitempty"`
 	Decided    *Verdict          `codec:",omitempty"`
@@ -33,6 +33,12 @@ type Submission struct {
 type SplitChunk struct {
 	First  int
 	Splits []wire.Split
+}
+
+// StepSummary is what a step leaves beside its committed parts.
+type StepSummary struct {
+	Counters wire.Counters
+	Extras   []wire.NamedPart `codec:",omitempty"`
 }
 
 // Verdict is how a job ends, once it has been cleaned up after.

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -48,7 +49,7 @@ func (s *Scheduler) status(j *job) wire.JobStatus {
 	}
 	status.Counters.Add(j.mishaps)
 	for _, st := range j.steps {
-		status.Counters.Add(st.counters())
+		status.Counters.Add(st.summary().Counters)
 		status.Steps = append(status.Steps, wire.StepStatus{Maps: st.phaseStatus(wire.Map), Reduces: st.phaseStatus(wire.Reduce)})
 	}
 	return status
@@ -59,6 +60,9 @@ func (s *Scheduler) waitingFor(j *job) string {
 	switch {
 	case !slices.ContainsFunc(s.roster, (*worker).usable):
 		return "a worker to join"
+	case !slices.ContainsFunc(s.roster, func(w *worker) bool { return w.alive && j.runsOn(w) }):
+		platform := s.roster[slices.IndexFunc(s.roster, (*worker).usable)].Build.Platform
+		return fmt.Sprintf("a worker that it has a binary for; for %s, %s", platform, platform.HowToBuild())
 	case st != nil && s.now.Before(st.notBefore):
 		return "workers to return to the restarted master"
 	case j.driver.state == pending:

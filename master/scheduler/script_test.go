@@ -94,6 +94,7 @@ func (p *player) event(verb, subject string, o options) Event {
 	switch verb {
 	case "join":
 		joined := WorkerJoined{Node: wire.Node{Worker: wire.WorkerID(subject), Name: subject, Slots: o.number("slots"), Rack: wire.Rack(o["rack"])}}
+		joined.Node.Build.Platform = wire.Platform(o["platform"])
 		for _, held := range o.list("holding") {
 			joined.Outputs = append(joined.Outputs, p.outcomes[held])
 		}
@@ -102,7 +103,11 @@ func (p *player) event(verb, subject string, o options) Event {
 		return WorkerLost(subject)
 	case "submit":
 		timeout, _ := time.ParseDuration(o["timeout"])
-		return Submit{ID: wire.JobID(subject), Output: wire.SchemeFile.Path(cmp.Or(o["out"], subject)), Options: wire.Options{Timeout: timeout, NoBackups: o["backups"] == ""}}
+		var program *wire.Program
+		if platform := wire.Platform(o["binary"]); platform != "" {
+			program = &wire.Program{Binaries: map[wire.Platform]wire.Binary{platform: {ID: "own", Shipped: true}}}
+		}
+		return Submit{ID: wire.JobID(subject), Program: program, Output: wire.SchemeFile.Path(cmp.Or(o["out"], subject)), Options: wire.Options{Timeout: timeout, NoBackups: o["backups"] == ""}}
 	case "kill":
 		return Kill(subject)
 	case "plan":
@@ -193,7 +198,7 @@ func (p *player) describe(effects Effects) {
 		case fact.Revoked != nil:
 			p.say("log: revoke %s", fact.Revoked)
 		case fact.StepDone != nil:
-			p.say("log: step done, counting %d tasks", (*fact.StepDone)["t.records"])
+			p.say("log: step done, counting %d tasks", fact.StepDone.Counters["t.records"])
 		case fact.Printed != nil:
 			p.say("log: print %s", *fact.Printed)
 		case fact.Publishing != nil:

@@ -73,24 +73,25 @@ func (st *step) writers() *phase {
 	return &st.reduces
 }
 
-// counters adds up the tasks that have a result.
-func (st *step) counters() wire.Counters {
+// summary adds up the tasks that have a result.
+func (st *step) summary() StepSummary {
 	if st.result != nil {
-		return st.result.Counters
+		return StepSummary{st.result.Counters, st.result.Extras}
 	}
-	totals := wire.Counters{}
+	sum := StepSummary{Counters: wire.Counters{}}
 	for _, p := range []*phase{&st.maps, &st.reduces} {
 		for i := range p.tasks {
 			if result := p.tasks[i].result; result != nil {
-				st.job.counters.addTo(totals, result.counters)
+				st.job.counters.addTo(sum.Counters, result.counters)
+				sum.Extras = append(sum.Extras, result.extras...)
 			}
 		}
 	}
-	return totals
+	return sum
 }
 
-func (st *step) finish(counters wire.Counters) {
-	st.result = &wire.StepResult{Counters: counters}
+func (st *step) finish(sum StepSummary) {
+	st.result = &wire.StepResult{Counters: sum.Counters, Extras: sum.Extras}
 	for i := range st.writers().tasks {
 		st.result.Parts = append(st.result.Parts, st.writers().tasks[i].result.part)
 	}
@@ -119,7 +120,7 @@ func (s *Scheduler) advanceStep(st *step) {
 				s.kill(a) // a map that ran again for a reducer that managed without
 			}
 		}
-		s.record(Fact{Job: j.ID, StepDone: new(st.counters())})
+		s.record(Fact{Job: j.ID, StepDone: new(st.summary())})
 		s.release(j, wire.Release{Job: j.ID, Step: st.index})
 		return
 	}

@@ -38,6 +38,7 @@ type result struct {
 	digest   wire.Digest
 	counters tally
 	part     wire.Part
+	extras   []wire.NamedPart
 	holder   *worker // of a map's output
 }
 
@@ -55,7 +56,7 @@ func (t *task) setState(state taskState) {
 func (t *task) accept(outcome wire.Outcome) {
 	t.result = &result{
 		term: outcome.Attempt.Term, try: outcome.Attempt.Try,
-		digest: outcome.Digest, counters: t.job.counters.pack(outcome.Counters), part: outcome.Part,
+		digest: outcome.Digest, counters: t.job.counters.pack(outcome.Counters), part: outcome.Part, extras: outcome.Extras,
 	}
 	t.setState(done)
 }

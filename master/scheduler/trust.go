@@ -12,11 +12,21 @@ import (
 // failed, as long as there is anywhere else.
 func (s *Scheduler) suits(t *task, w *worker) bool {
 	demerit := t.demerit(w)
-	return demerit == 0 || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other.usable() && t.demerit(other) < demerit })
+	return demerit < unable && (demerit == 0 || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other.usable() && t.demerit(other) < demerit }))
+}
+
+// unable is the demerit of a worker that has no binary of the job.
+const unable = 3
+
+func (j *job) runsOn(w *worker) bool {
+	_, ok := j.Program.On(w.Build)
+	return ok
 }
 
 func (t *task) demerit(w *worker) int {
 	switch {
+	case t.id.Kind != wire.Cleanup && !t.job.runsOn(w):
+		return unable
 	case t.step != nil && slices.Contains(t.job.shunned, w):
 		return 2
 	case slices.Contains(t.avoid, w):

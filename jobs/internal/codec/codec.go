@@ -88,6 +88,19 @@ func build[T any](c *compiler) (Codec[T], error) {
 	}, nil
 }
 
+// LeadingLength returns a function that measures the first field of an encoded
+// struct key, where that field is a T.
+func LeadingLength[T any]() (func(key []byte) int, error) {
+	field, err := (&compiler{key: true, compiled: map[reflect.Type]*coder{}}).compile(reflect.TypeFor[T]())
+	var held, zero T
+	in := new(reader)
+	return func(key []byte) int {
+		held, *in = zero, reader{data: key}
+		field.decode(in, unsafe.Pointer(&held))
+		return len(key) - len(in.data)
+	}, err
+}
+
 func isBytes(t reflect.Type) bool {
 	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
 }

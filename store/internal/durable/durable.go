@@ -15,6 +15,8 @@ import (
 type File struct {
 	// Uncached drops what has reached the disk from the page cache.
 	Uncached bool
+	// Fleeting makes Commit atomic, but not durable.
+	Fleeting bool
 
 	file             *os.File
 	written, flushed int64
@@ -49,7 +51,11 @@ func (f *File) Write(p []byte) (int, error) {
 
 // Commit gives the file its name, which must be on the same file system.
 func (f *File) Commit(name string, replace bool) error {
-	if err := errors.Join(f.file.Sync(), f.file.Close()); err != nil {
+	var syncErr error
+	if !f.Fleeting {
+		syncErr = f.file.Sync()
+	}
+	if err := errors.Join(syncErr, f.file.Close()); err != nil {
 		return err
 	}
 	rename := Rename
@@ -59,7 +65,9 @@ func (f *File) Commit(name string, replace bool) error {
 	if err := rename(f.file.Name(), name); err != nil {
 		return err
 	}
-	f.committed = true
+	if f.committed = true; f.Fleeting {
+		return nil
+	}
 	return SyncFolder(filepath.Dir(name))
 }
 

@@ -1,0 +1,95 @@
+package cmd
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"mrw/wire"
+)
+
+func TestTheManualsExampleRunsOnStockWorkers(t *testing.T) {
+	u := newUser(t)
+	manual := string(must(os.ReadFile("../docs/writing-jobs.md")))
+	blocks := regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(manual, 3)
+	u.write("main.go", blocks[1][1])
+	u.write("go.sum", string(must(os.ReadFile("../go.sum"))))
+	// This stands in for the manual's `go mod tidy`, which would use the network.
+	_, requirements, _ := strings.Cut(string(must(os.ReadFile("../go.mod"))), "\nrequire")
+	u.write("requirements", "require"+requirements)
+	build := exec.Command("sh", "-ec", blocks[0][1]+"cat requirements >>go.mod; go build")
+	build.Dir, build.Env = u.dir, append(os.Environ(), "MRW="+must(filepath.Abs("..")), "GOPROXY=off", "GOWORK=off")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+
+	c := u.cluster(2)
+	u.mentions(u.fails(2, "submit", "longwords", "books", "counts"), "unknown job")
+	u.program = u.path("myjobs")
+	u.write("books/a", "Elephant elephant zebra ant\n")
+	for line := range strings.Lines(blocks[2][1]) {
+		if args, isRun := strings.CutPrefix(line, "./myjobs "); isRun {
+			u.mrw(strings.Fields(args)...)
+		}
+	}
+	if got := u.output("counts"); got != "elephant\t2\n" {
+		t.Errorf("got %q", got)
+	}
+	u.mentions(u.mrw("run", "longwords", "--help"), "--least LEAST", "leave out words of fewer bytes (default: 5)")
+	u.mentions(u.mrw("list"), "Your jobs:\n  longwords")
+
+	shipped := u.mrw("fs", "ls", "/.binaries", "--json")
+	u.mrw("submit", "longwords", "books", "again", "--reducers", "4")
+	for _, w := range c.Workers {
+		if fetches := strings.Count(w.Log(), "fetching a job's binary"); fetches != 1 || u.mrw("fs", "ls", "/.binaries", "--json") != shipped {
+			t.Errorf("%s fetched the binary %d times, or it was uploaded again", w.Name, fetches)
+		}
+	}
+}
+
+func TestOptionsOfJobsAsPeopleTypeThem(t *testing.T) {
+	u := newUser(t)
+	u.write("in", "b,10\na,9\nc,9\n")
+	for i, options := range [][]string{{"-t,", "-k2,2nr", "-k1r"}, {"-t", ",", "-nrk", "2"}, {"--key=2n", "-k", "1", "--field-separator", ",", "-r", "-k2"}} {
+		out := string(rune('x' + i))
+		u.mrw(append(append([]string{"run"}, options...), "sort", "in", out)...)
+		if got, want := u.output(out), []string{"b,10\nc,9\na,9\n", "b,10\nc,9\na,9\n", "c,9\na,9\nb,10\n"}[i]; got != want {
+			t.Errorf("%q: got %q", options, got)
+		}
+	}
+	u.mentions(u.fails(2, "run", "sort", "in", "o", "-k0"), "--key cannot be")
+	u.mentions(u.fails(2, "run", "wordcount", "in", "o", "-n"), "unknown option")
+	u.mentions(u.fails(2, "run", "kmeans", "in", "o"), "--k is needed")
+}
+
+func TestSideFilesAndBadRecordsOnACluster(t *testing.T) {
+	u := newUser(t)
+	c := u.cluster(2)
+	u.write("spent", "tea 2\nbus 3\ntea lots\n"+strings.Repeat("tea 0.5\n", 10))
+	u.write("kinds", "tea Food\n")
+	command := []string{"submit", "expenses", "spent", "out", "--categories", "kinds", "--split-size", "20"}
+	u.mentions(u.fails(1, command...), u.path("spent")+", line 3", `"tea lots"`, "--skip-bad")
+	counters := u.job(append(command, "--skip-bad", "1")...).Counters
+	if u.output("out") != "Food\t7\nOther\t3\n" || counters[wire.SkippedRecords] != 1 || counters[wire.MapInputRecords] != 13 {
+		t.Errorf("output %q, counters %v", u.output("out"), counters)
+	}
+	u.mentions(u.read("out/_skipped-m-00000"), u.path("spent")+"\t12\t", "tea lots")
+	u.mrw(append(command, "--skip-bad", "1", "--overwrite")...)
+	for _, w := range c.Workers {
+		u.eventually("the side files are gone", func() bool { return tree(filepath.Join(w.Dir, "map-outputs")) == "" })
+	}
+}
+
+func TestKilledTaskSeesItsContextEnd(t *testing.T) {
+	u := newUser(t)
+	u.write("in", "watch "+u.path("note"))
+	job := u.start("run", "obey", "in", "out")
+	u.eventually("it watches", func() bool { return u.read("note") == "watching" })
+	u.check(job.Process.Signal(os.Interrupt))
+	if u.await(job, 1); u.read("note") != "cancelled" {
+		t.Errorf("the note says %q", u.read("note"))
+	}
+}

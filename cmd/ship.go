@@ -1,0 +1,92 @@
+package cmd
+
+import (
+	"context"
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"mrw/store"
+	"mrw/wire"
+)
+
+// ship finds a binary of the job for as many workers as it can, and uploads those
+// that the cluster lacks. Others are builds of this program for other platforms.
+func (r *request) ship(ctx context.Context, s store.Store, others []string) error {
+	files, err := binariesByPlatform(others)
+	if err != nil {
+		return err
+	}
+	r.Program = &wire.Program{Binaries: map[wire.Platform]wire.Binary{}}
+	if r.stock {
+		r.Program.Version = wire.Version
+	} else if err := awaitWorker(ctx, r.client); err != nil {
+		return err
+	}
+	workers, err := wire.ListWorkers.Call(ctx, r.client, wire.None{})
+	if err != nil {
+		return err
+	}
+	workers = slices.DeleteFunc(workers, func(w wire.WorkerStatus) bool { return w.State != wire.Alive && w.State != wire.Benched })
+
+	upload := &store.Copy{Store: s, Options: store.Options{Replace: true}}
+	for platform, name := range files {
+		binary := wire.Binary{Shipped: !r.stock} // any worker that joins later needs a user's job too
+		if binary.ID, err = wire.IdentifyBinary(name); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(workers, func(w wire.WorkerStatus) bool { return w.Platform == platform && w.Binary != binary.ID }) {
+			binary.Shipped = true
+		}
+		if r.Program.Binaries[platform] = binary; binary.Shipped {
+			if err := addUnlessStored(ctx, upload, name, binary.ID.Path()); err != nil {
+				return err
+			}
+		}
+	}
+	r.noteUnusable(workers)
+	return runCopy(ctx, "upload", upload)
+}
+
+func binariesByPlatform(others []string) (map[wire.Platform]string, error) {
+	self, err := os.Executable()
+	files := map[wire.Platform]string{wire.ThisPlatform: self}
+	for i := 0; i < len(others) && err == nil; i++ {
+		var info *buildinfo.BuildInfo
+		if info, err = buildinfo.ReadFile(others[i]); err != nil {
+			return nil, usagef("--binary: %w", err)
+		}
+		settings := map[string]string{}
+		for _, setting := range info.Settings {
+			settings[setting.Key] = setting.Value
+		}
+		files[wire.Platform(settings["GOOS"]+"/"+settings["GOARCH"])] = others[i]
+	}
+	return files, err
+}
+
+func addUnlessStored(ctx context.Context, upload *store.Copy, name string, stored wire.Path) error {
+	if entry, err := upload.Store.Stat(ctx, stored); err == nil && entry.Readable() || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	path, err := parsePath(name)
+	if err != nil {
+		return err
+	}
+	local, err := upload.Store.Stat(ctx, path)
+	upload.Add(local, stored)
+	return err
+}
+
+func (r *request) noteUnusable(workers []wire.WorkerStatus) {
+	noted := map[wire.Platform]bool{}
+	for _, w := range workers {
+		if _, ok := r.Program.On(w.Build); !ok && !noted[w.Platform] {
+			noted[w.Platform] = true
+			fmt.Fprintln(os.Stderr, printableLine(fmt.Sprintf("note: workers on %s cannot run this job without a binary of it: %s", w.Platform, w.Platform.HowToBuild())))
+		}
+	}
+}

@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"fmt"
+
+	"mrw/jobs/internal/records"
+	"mrw/wire"
+)
+
+// skippedOutput starts with an underscore, so that later jobs do not read it.
+const skippedOutput = "_skipped"
+
+// Reject deals with a record that job code has found bad. It returns the error
+// that fails the job, unless the job may skip the record.
+func (t *Task) Reject(record string, reason error) error {
+	const shown = 200
+	complaint := fmt.Sprintf("%v, in the record %.*q", reason, shown, record)
+	switch allowed := t.Job.Options.SkipBad; {
+	case t.sampling:
+		return nil // its map will find it again
+	case t.aside:
+		return wire.Errorf(wire.ErrInvalid, "%s", complaint)
+	case allowed == 0:
+		return wire.Errorf(wire.ErrInvalid, "%s (--skip-bad N skips up to N such records)", complaint)
+	case t.outcome.Counters[wire.SkippedRecords] == allowed:
+		return wire.Errorf(wire.ErrInvalid, "%s, and that is more bad records than --skip-bad %d allows", complaint, allowed)
+	}
+	t.outcome.Counters[wire.SkippedRecords]++
+	_, err := fmt.Fprintf(t.Extra(skippedOutput), "%s\t%d\t%v\t%s\n", t.File, t.Offset, reason, record)
+	return err
+}
+
+// place names the record being read, if there is one.
+func (t *Task) place() string {
+	switch {
+	case t.Offset == noOffset:
+		return t.File.String()
+	case t.File == "":
+		return fmt.Sprintf("row %d", t.Offset)
+	}
+	if line := t.line(); line > 0 {
+		return fmt.Sprintf("%s, line %d", t.File, line)
+	}
+	return fmt.Sprintf("%s at byte %d", t.File, t.Offset)
+}
+
+// Counting lines means reading the file from its start, which past this is not worth the wait.
+const maxLineCountBytes = 256 << 20
+
+// line returns the number of the line being read, or zero.
+func (t *Task) line() (number int) {
+	if !t.InText || t.Offset > maxLineCountBytes {
+		return 0
+	}
+	file, err := t.process.Store.Open(t.Context, t.File)
+	if err != nil {
+		return 0
+	}
+	defer file.Close()
+	if records.Lines(file, pieceOf(file.Entry(), 0, t.Offset+1), t.RecordLimit(), func([]byte, int64) error {
+		number++
+		return nil
+	}) != nil {
+		return 0
+	}
+	return number
+}

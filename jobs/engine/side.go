@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"mrw/store"
+	"mrw/wire"
+)
+
+// ReadAside reads the whole of a source without disturbing the task's own reading
+// or counters. If cached, stored files are first fetched to the worker's disk,
+// once for all of the job's tasks there.
+func (t *Task) ReadAside(source Source, cached bool, reader func(*Task) ReadPiece) (err error) {
+	aside := newTask(t.Context, t.process, t.Assignment, t.Pulse)
+	aside.aside, aside.replacing = true, t.replacing
+	defer func() {
+		if err != nil && !errors.Is(err, ErrEnough) {
+			t.File, t.Offset, t.InText = aside.File, aside.Offset, aside.InText
+		}
+	}()
+	read := reader(aside)
+	if source.RowBytes > 0 {
+		return read(nil, wire.Piece{Length: source.Rows})
+	}
+	files, err := aside.listOnce(source.Paths)
+	for i := 0; i < len(files) && err == nil; i++ {
+		piece := pieceOf(files[i], 0, files[i].Size)
+		aside.File, aside.Offset = piece.File, noOffset
+		if cached && files[i].Layout != nil && piece.Length > 0 {
+			err = t.readCached(files[i], func(file io.ReaderAt) error { return read(file, piece) })
+		} else if piece.Length > 0 {
+			err = aside.readPiece(piece, read, func(int64) { t.Pulse.Beat() })
+		}
+	}
+	return err
+}
+
+// ErrEnough is for a reader to stop with.
+var ErrEnough = errors.New("enough has been read")
+
+// listOnce spares a loop's replays from listing the results of every round again.
+func (t *Task) listOnce(paths []wire.Path) (files []store.Entry, err error) {
+	p, key := t.process, fmt.Sprintf("%#v", paths)
+	if files = p.listings[key]; files == nil {
+		if files, err = t.listInput(paths); p.listings == nil {
+			p.listings = map[string][]store.Entry{}
+		}
+		p.listings[key] = files
+	}
+	return files, err
+}
+
+// SideFilePrefix starts the names of a job's side files in a worker's scratch folder.
+func SideFilePrefix(job wire.JobID) string { return "side-" + string(job) + "-" }
+
+func (t *Task) readCached(entry store.Entry, read func(io.ReaderAt) error) error {
+	name := filepath.Join(t.process.ScratchDir, SideFilePrefix(t.Job.ID)+entry.Layout.Block(0).ID.String())
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	t.Pulse.await(func() { err = t.fillOnce(file, entry) })
+	if err != nil {
+		return err
+	}
+	return read(file)
+}
+
+// fillOnce takes a copy of the right size as whole. The lock dies with its holder,
+// and the next task then starts over.
+func (t *Task) fillOnce(file *os.File, entry store.Entry) error {
+	if err := unix.Flock(int(file.Fd()), unix.LOCK_EX); err != nil {
+		return &fs.PathError{Op: "lock", Path: file.Name(), Err: err}
+	}
+	defer unix.Flock(int(file.Fd()), unix.LOCK_UN) //nolint:errcheck // closing it unlocks it too
+	if info, err := file.Stat(); err != nil || info.Size() == entry.Size {
+		return err
+	}
+	source, err := t.process.Store.Open(t.Context, entry.Path)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if source.Entry().Layout.ID != entry.Layout.ID {
+		return errFileChanged
+	}
+	_, err = io.Copy(file, io.NewSectionReader(source, 0, entry.Size))
+	return err
+}
+
+// TempFile returns a file with no name, on the worker's disk, that lasts as long as the attempt.
+func (t *Task) TempFile() (*os.File, error) {
+	file, err := os.CreateTemp(t.process.ScratchDir, "temp")
+	if err != nil {
+		return nil, err
+	}
+	t.closers = append(t.closers, file)
+	return file, os.Remove(file.Name())
+}

@@ -1,0 +1,55 @@
+package jobs
+
+import (
+	"bytes"
+	"errors"
+	"iter"
+
+	"mrw/jobs/engine"
+	"mrw/jobs/internal/codec"
+)
+
+// Grouped is a key for a secondary sort. Pairs sort by Group and then by Order,
+// and [ReduceGroups] reduces all those of one Group together.
+type Grouped[G, O any] struct {
+	Group G
+	Order O
+}
+
+// ReduceGroups calls reducer for each group, in order, with its pairs in order too.
+// A function given to [Mapped.PartitionBy] must look at the Group alone.
+func ReduceGroups[G, O, V, K2, V2 any](m Mapped[Grouped[G, O], V], reducer func(t *Task, group G, pairs iter.Seq2[O, V], emit Emit[K2, V2]) error) Step[K2, V2] {
+	s := newShuffled(m)
+	groupLength, err := codec.LeadingLength[G]()
+	s.groupOf, s.err = func(key []byte) []byte { return key[:groupLength(key)] }, errors.Join(s.err, err)
+	return reduced(s, func(t *Task, input groups, emit Emit[K2, V2]) error {
+		return eachGroup(s, t.engine, input, func(group G, pairs iter.Seq2[O, V]) error { return reducer(t, group, pairs, emit) })
+	})
+}
+
+func eachGroup[G, O, V any](s *shuffled[Grouped[G, O], V], t *engine.Task, input groups, reduce func(G, iter.Seq2[O, V]) error) error {
+	key, more := input.NextKey()
+	var group []byte
+	var ranged bool
+	pairs := func(yield func(O, V) bool) {
+		rangeOnce(t, &ranged)
+		for ; more && bytes.HasPrefix(key, group); key, more = input.NextKey() {
+			for value, ok := input.NextValue(); ok; value, ok = input.NextValue() {
+				if t.Pulse.Beat(); !yield(decode(t, s.key, key).Order, decode(t, s.value, value)) {
+					return
+				}
+			}
+		}
+	}
+	for more {
+		t.Groups++
+		group, ranged = append(group[:0], s.groupOf(key)...), false
+		if err := reduce(decode(t, s.key, key).Group, pairs); err != nil {
+			return err
+		}
+		for more && bytes.HasPrefix(key, group) {
+			key, more = input.NextKey()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,187 @@
+package jobs_test
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"math/big"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"mrw/jobs"
+	"mrw/jobs/jobstest"
+)
+
+type driver = func(*jobs.Driver, jobs.InOut) error
+
+func words(args jobs.InOut) jobs.Mapped[string, int] {
+	return jobs.Map(jobs.Lines(args.In...), splitWords)
+}
+
+func TestHelperCatchesACombinerThatChangesTheAnswer(t *testing.T) {
+	input := strings.Repeat("a\n", 20)
+	for name, run := range map[string]driver{
+		"a fold that is not associative": func(d *jobs.Driver, args jobs.InOut) error {
+			return words(args).Fold(func(a, b int) int { return a - b }).Write(d, args.Out, jobs.Text)
+		},
+		"a reducer that counts its values": func(d *jobs.Driver, args jobs.InOut) error {
+			return jobs.Reduce(words(args).Combine(jobs.Sum), func(_ *jobs.Task, word string, ones iter.Seq[int], emit jobs.Emit[string, int]) error {
+				emit(word, len(slices.Collect(ones)))
+				return nil
+			}).Write(d, args.Out, jobs.Text)
+		},
+	} {
+		if _, err := jobstest.Try(jobs.New("test", "", run), input); !errors.Is(err, jobstest.ErrCombiner) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestMistakesThatTheCompilerMissesAreNamed(t *testing.T) {
+	for want, run := range map[string]driver{
+		"cannot be a key": func(d *jobs.Driver, args jobs.InOut) error {
+			return jobs.Map(jobs.Tasks(1), func(*jobs.Task, int64, jobs.Emit[*int, int]) error { return nil }).Sort().Write(d, args.Out, jobs.Text)
+		},
+		"ranged over its values twice": func(d *jobs.Driver, args jobs.InOut) error {
+			return jobs.Reduce(words(args), func(_ *jobs.Task, _ string, ones iter.Seq[int], emit jobs.Emit[[]int, []int]) error {
+				emit(slices.Collect(ones), slices.Collect(ones))
+				return nil
+			}).Write(d, args.Out, jobs.Text)
+		},
+		"chose reducer 2": func(d *jobs.Driver, args jobs.InOut) error {
+			return words(args).Reducers(2).PartitionBy(func(_ string, n int) int { return n }).Sort().Write(d, args.Out, jobs.Text)
+		},
+		"after Union": func(d *jobs.Driver, args jobs.InOut) error {
+			return jobs.Union(words(args).Combine(jobs.Sum)).Sort().Write(d, args.Out, jobs.Text)
+		},
+		"both write": func(d *jobs.Driver, args jobs.InOut) error {
+			return errors.Join(words(args).Write(d, args.Out, jobs.Text), words(args).Write(d, args.Out, jobs.Text))
+		},
+		"without writing": func(*jobs.Driver, jobs.InOut) error { return nil },
+		`"group.name"`: func(d *jobs.Driver, args jobs.InOut) error {
+			return words(args).Setup(func(t *jobs.Task) error { t.Count("plain", 1); return nil }).Write(d, args.Out, jobs.Text)
+		},
+		"a name of its own": func(d *jobs.Driver, args jobs.InOut) error {
+			extra := jobs.NewExtra[int, int]("../up", jobs.Text)
+			return words(args).Setup(func(t *jobs.Task) error { extra.Emit(t, 1, 1); return nil }).Write(d, args.Out, jobs.Text)
+		},
+		"the first step's own error": func(d *jobs.Driver, args jobs.InOut) error {
+			_, _ = words(args).Setup(func(*jobs.Task) error { return errors.New("the first step's own error") }).Keep(d)
+			return words(args).Write(d, args.Out, jobs.Text)
+		},
+	} {
+		if _, err := jobstest.Try(jobs.New("test", "", run), "a b\n"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestSkipBadIsALimitForTheWholeJob(t *testing.T) {
+	input := "x\n1\n1\n1\n1\ny\n"
+	if _, err := jobstest.Try(total, input, "--skip-bad=1"); err == nil || !strings.Contains(err.Error(), "2 bad records") {
+		t.Errorf("one in each of two maps: %v", err)
+	}
+	if got := jobstest.Run(t, total, input, "--skip-bad=2"); got.Output != "4\n" || got.Counters["skipped_records"] != 2 || len(got.Extras) != 2 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestWhatAFunctionIsGivenIsItsOwn(t *testing.T) {
+	hoard := jobs.New("hoard", "", func(d *jobs.Driver, args jobs.InOut) error {
+		var kept [][]byte
+		records := jobs.Map(jobs.FixedWidth(2, args.In...), func(_ *jobs.Task, record []byte, emit jobs.Emit[[]byte, []byte]) error {
+			emit(record[:1], record)
+			clear(record)
+			return nil
+		})
+		return jobs.Reduce(records, func(_ *jobs.Task, key []byte, values iter.Seq[[]byte], _ jobs.Emit[[][]byte, jobs.None]) error {
+			kept = slices.AppendSeq(append(kept, append(key, '!')), values)
+			return nil
+		}).Cleanup(func(_ *jobs.Task, emit jobs.Emit[[][]byte, jobs.None]) error {
+			emit(kept, jobs.None{})
+			return nil
+		}).Write(d, args.Out, jobs.Text)
+	})
+	if got := jobstest.Run(t, hoard, "b1a2b3").Output; got != "a!\ta2\tb!\tb1\tb3\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAGroupIsNeverSplitAndMayBeLeftEarly(t *testing.T) {
+	type key = jobs.Grouped[string, int]
+	for _, totalOrder := range []bool{false, true} {
+		least := jobs.New("least", "", func(d *jobs.Driver, args struct{ Out jobs.Out }) error {
+			rows := jobs.Map(jobs.Rows(900, 1), func(_ *jobs.Task, row int64, emit jobs.Emit[key, jobs.None]) error {
+				emit(key{Group: []string{"a", "a\x00", "ab"}[row%3], Order: -int(row)}, jobs.None{})
+				return nil
+			})
+			if totalOrder {
+				rows = rows.TotalOrder()
+			}
+			return jobs.ReduceGroups(rows, func(_ *jobs.Task, group string, pairs iter.Seq2[int, jobs.None], emit jobs.Emit[string, int]) error {
+				for order := range pairs {
+					emit(group, order)
+					break
+				}
+				return nil
+			}).Write(d, args.Out, jobs.Text)
+		})
+		got := slices.Sorted(strings.Lines(jobstest.Run(t, least, "--reducers=7").Output))
+		if want := []string{"a\x00\t-898\n", "a\t-897\n", "ab\t-899\n"}; !slices.Equal(got, want) {
+			t.Errorf("total order %v: got %q", totalOrder, got)
+		}
+	}
+}
+
+func TestArgumentsOfEveryKind(t *testing.T) {
+	type args struct {
+		Count uint8
+		Rest  []string
+		Wait  time.Duration `flag:"wait" default:"1m"`
+		Size  jobs.Size     `flag:"size"`
+		Loud  bool          `flag:"loud"`
+		Scale []float64     `flag:"scale"`
+	}
+	echo := jobs.New("echo", "", func(d *jobs.Driver, args args) error {
+		d.Printf("%v", args)
+		return nil
+	})
+	if got := jobstest.Run(t, echo, "7", "a", "--size=2k", "b", "--scale=1.5", "--loud", "--scale=-2").Printed; got != "{7 [a b] 1m0s 2000 true [1.5 -2]}" {
+		t.Errorf("got %s", got)
+	}
+	if _, err := jobstest.Try(echo, "256", "a", "--size=1"); err == nil || !strings.Contains(err.Error(), `COUNT cannot be "256"`) {
+		t.Errorf("out of range: %v", err)
+	}
+	defer func() {
+		if got := fmt.Sprint(recover()); !strings.Contains(got, "field Odd") {
+			t.Errorf("a field that cannot be parsed: %s", got)
+		}
+	}()
+	jobs.New("odd", "", func(*jobs.Driver, struct{ Odd chan int }) error { return nil })
+}
+
+func TestFloatSumIsExactInAnyGrouping(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var halves [2]jobs.FloatSum
+		exact := new(big.Rat)
+		for _, x := range rapid.SliceOf(rapid.Float64Range(-1e300, 1e300)).Draw(t, "terms") {
+			halves[rapid.IntRange(0, 1).Draw(t, "half")].Add(x)
+			exact.Add(exact, new(big.Rat).SetFloat64(x))
+		}
+		if want, _ := exact.Float64(); halves[0].Plus(halves[1]).Value() != want {
+			t.Fatalf("got %v, want %v", halves[0].Plus(halves[1]), want)
+		}
+	})
+	var sum jobs.FloatSum
+	for _, x := range []float64{1, math.Inf(1), 2} {
+		sum.Add(x)
+	}
+	if !math.IsInf(sum.Value(), 1) {
+		t.Errorf("with an infinity: %v", sum)
+	}
+}

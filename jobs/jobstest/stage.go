@@ -1,0 +1,135 @@
+package jobstest
+
+import (
+	"context"
+	"errors"
+	"net"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"mrw/jobs/engine"
+	"mrw/shuffle"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// stage stands in for the master and a worker. It runs a step's tasks one after
+// another, while the driver waits for its plan to be accepted.
+type stage struct {
+	job           *engine.Job
+	submitted     wire.Job
+	driver, tasks *engine.Process
+	close         func()
+
+	// mu guards what the tasks' calls read.
+	mu       sync.Mutex
+	steps    []wire.StepState
+	outputs  []wire.MapOutput
+	printed  strings.Builder
+	counters wire.Counters
+}
+
+// memories spares each run the clearing of a few megabytes.
+var memories = sync.Pool{New: func() any { return new([8 << 20]byte) }}
+
+func newStage(job *engine.Job, submitted wire.Job, scratch string, combine bool) *stage {
+	s := &stage{job: job, submitted: submitted, counters: wire.EngineCounters()}
+	near, far := net.Pipe()
+	caller, answerer := wire.ChildSession(near), wire.ParentSession(far)
+	var serving sync.WaitGroup
+	serving.Go(func() { s.routes().Serve(context.Background(), answerer) })
+	memory := memories.Get().(*[8 << 20]byte)
+	s.close = func() {
+		caller.Close()
+		serving.Wait()
+		memories.Put(memory)
+	}
+	s.driver = &engine.Process{
+		Master: caller, Store: store.Disk{Fleeting: true}, Memory: shuffle.Memory(memory[:]), ScratchDir: filepath.Join(scratch, "worker"),
+		MapOutputPath: func(attempt wire.AttemptID) string { return filepath.Join(scratch, "worker", attempt.Name()) },
+		NoCombiners:   !combine,
+	}
+	s.tasks = new(*s.driver)
+	return s
+}
+
+func (s *stage) play() error {
+	if err := s.driver.Store.MkdirAll(context.Background(), wire.SchemeFile.Path(s.driver.ScratchDir)); err != nil {
+		return err
+	}
+	_, err := s.attempt(s.driver, wire.TaskID{Kind: wire.Driver}, wire.Split{})
+	return err
+}
+
+func (s *stage) attempt(process *engine.Process, task wire.TaskID, split wire.Split) (wire.Outcome, error) {
+	program, err := s.job.Bind(s.submitted.Args)
+	if err != nil {
+		return wire.Outcome{}, err
+	}
+	assigned := wire.Assignment{Attempt: wire.AttemptID{Job: s.submitted.ID, Task: task}, Job: s.submitted, Split: split}
+	outcome := process.Run(context.Background(), assigned, new(engine.Pulse), program)
+	if failure := outcome.Failure; failure != nil {
+		return outcome, errors.New(strings.TrimSpace(strings.TrimPrefix(failure.Reading+": "+failure.Message, ": ") + "\n" + failure.Detail))
+	}
+	return outcome, nil
+}
+
+func (s *stage) locked(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
+}
+
+func (s *stage) routes() wire.Router {
+	r := wire.Router{}
+	wire.PlanStep.Handle(r, s.runStep)
+	wire.GetPublication.Handle(r, func(context.Context, wire.AttemptID) (*wire.Publication, error) { return nil, nil })
+	wire.Publish.Handle(r, func(context.Context, wire.PublishRequest) (wire.None, error) { return wire.None{}, nil })
+	wire.Print.Handle(r, func(_ context.Context, request wire.PrintRequest) (wire.None, error) {
+		s.locked(func() { s.printed.WriteString(request.Text) })
+		return wire.None{}, nil
+	})
+	wire.GetStep.Handle(r, func(_ context.Context, query wire.StepQuery) (state wire.StepState, _ error) {
+		s.locked(func() {
+			if query.Step < len(s.steps) {
+				state = s.steps[query.Step]
+			}
+		})
+		return state, nil
+	})
+	wire.AwaitMapOutputs.Handle(r, func(ctx context.Context, query wire.MapOutputsQuery) (outputs []wire.MapOutput, _ error) {
+		if s.locked(func() { outputs = s.outputs }); query.Cursor > 0 || len(outputs) == 0 {
+			<-ctx.Done() // the first answer had them all
+			return nil, nil
+		}
+		return outputs, nil
+	})
+	return r
+}
+
+func (s *stage) runStep(_ context.Context, request wire.PlanRequest) (wire.None, error) {
+	s.locked(func() { s.steps, s.outputs = append(s.steps, wire.StepState{Plan: &request.Plan}), nil })
+	result := &wire.StepResult{Counters: wire.Counters{}}
+	for i := range request.Plan.Maps + request.Plan.Reducers {
+		task, split := wire.TaskID{Kind: wire.Reduce, Step: request.Step, Index: i - request.Plan.Maps}, wire.Split{}
+		if i < request.Plan.Maps {
+			task.Kind, task.Index, split = wire.Map, i, request.Splits[i]
+		}
+		outcome, err := s.attempt(s.tasks, task, split)
+		if err != nil {
+			return wire.None{}, err
+		}
+		result.Counters.Add(outcome.Counters)
+		if result.Extras = append(result.Extras, outcome.Extras...); outcome.Part.Path != "" {
+			result.Parts = append(result.Parts, outcome.Part)
+		} else {
+			s.locked(func() { s.outputs = append(s.outputs, wire.MapOutput{Attempt: outcome.Attempt}) })
+		}
+	}
+	s.locked(func() {
+		s.steps[request.Step].Result = result
+		s.counters.Add(result.Counters)
+	})
+	return wire.None{}, nil
+}

@@ -1,0 +1,120 @@
+package numeric
+
+import (
+	"errors"
+	"iter"
+	"math"
+
+	"mrw/jobs"
+)
+
+type pagerankArgs struct {
+	In        jobs.In
+	Out       jobs.Out
+	Damping   float64 `flag:"damping" default:"0.85" help:"the chance of following a link"`
+	Tolerance float64 `flag:"tolerance" default:"1e-8" help:"stop once a round changes the ranks by less than this in all"`
+	Rounds    int     `flag:"rounds" default:"200" help:"stop after this many rounds at the latest"`
+}
+
+func (args pagerankArgs) Validate() error {
+	if !(args.Damping >= 0 && args.Damping < 1 && args.Tolerance >= 0) || args.Rounds < 1 {
+		return errors.New("--damping is from 0 to below 1, --tolerance at least 0, and --rounds at least 1")
+	}
+	return nil
+}
+
+// Ranks are whole numbers of this unit, so they add up exactly, in combiners and counters alike.
+const rankUnit = 1e-15
+
+// page is a page, or the part of one that a map knows.
+type page struct {
+	Links    []string
+	Rank     int64
+	Received int64
+}
+
+// Pagerank ranks the nodes of a directed graph.
+var Pagerank = jobs.New("pagerank", "rank the nodes of a graph by the links to them", func(d *jobs.Driver, args pagerankArgs) error {
+	graph, err := jobs.ReduceGroups(jobs.Map(jobs.Lines(args.In), parseEdge), gatherLinks).Keep(d)
+	pages := float64(max(d.Counter("reduce_output_records"), 1))
+	start := int64(1 / rankUnit / pages) // every page's rank, until the first round has given it one
+	stranded := start * d.Counter("pagerank.dead_ends")
+
+	for round, change := 1, math.Inf(1); err == nil && change >= args.Tolerance; round++ {
+		if round > args.Rounds {
+			d.Printf("After %d rounds the ranks still change by %.2g.\n", args.Rounds, change)
+			break
+		}
+		// A surfer jumps to any page when bored, or at a dead end.
+		jump := ((1-args.Damping)/rankUnit + float64(args.Damping*float64(stranded))) / pages
+		graph, err = args.surf(graph, start, jump).Keep(d)
+		start, stranded, change = 0, d.Counter("pagerank.stranded"), float64(d.Counter("pagerank.change"))*rankUnit
+	}
+	if err != nil {
+		return err
+	}
+	return jobs.Map(graph.Pairs(), func(_ *jobs.Task, p jobs.Pair[string, page], emit jobs.Emit[string, float64]) error {
+		emit(p.Key, math.Round(float64(p.Value.Rank)/1e3)/1e12)
+		return nil
+	}).TotalOrder().Sort().Write(d, args.Out, jobs.Text)
+}).Explain("Each line is an edge, \"from to\". One that is repeated counts once. The ranks add up to 1.", jobs.Example{
+	Args:   []string{"a b\nb a\nc a\n", "--damping=0.5", "--tolerance=1e-13"},
+	Output: "a\t0.444444444444\nb\t0.388888888889\nc\t0.166666666667\n",
+})
+
+// surf is one round: every page shares its rank among its links.
+func (args pagerankArgs) surf(graph jobs.Dataset[string, page], start int64, jump float64) jobs.Step[string, page] {
+	shares := jobs.Map(graph.Pairs(), func(_ *jobs.Task, p jobs.Pair[string, page], emit jobs.Emit[string, page]) error {
+		p.Value.Rank += start
+		emit(p.Key, p.Value)
+		for _, link := range p.Value.Links {
+			emit(link, page{Received: p.Value.Rank / int64(len(p.Value.Links))})
+		}
+		return nil
+	})
+	return jobs.Reduce(shares.Combine(merge), func(t *jobs.Task, name string, parts iter.Seq[page], emit jobs.Emit[string, page]) error {
+		var whole page
+		for part := range parts {
+			whole = merge(whole, part)
+		}
+		rank := int64(math.Round(jump + float64(args.Damping*float64(whole.Received))))
+		if t.Count("pagerank.change", max(rank-whole.Rank, whole.Rank-rank)); len(whole.Links) == 0 {
+			t.Count("pagerank.stranded", rank)
+		}
+		emit(name, page{Links: whole.Links, Rank: rank})
+		return nil
+	})
+}
+
+func merge(a, b page) page {
+	return page{append(a.Links, b.Links...), a.Rank + b.Rank, a.Received + b.Received}
+}
+
+// edge has no Order if it only shows that a page exists.
+type edge = jobs.Grouped[string, string]
+
+func parseEdge(_ *jobs.Task, line string, emit jobs.Emit[edge, jobs.None]) error {
+	switch fields := fieldsOf(line); {
+	case len(fields) == 0:
+	case len(fields) != 2 || fields[0] == "" || fields[1] == "":
+		return jobs.BadRecord(`an edge is "from to"`)
+	default:
+		emit(edge{Group: fields[0], Order: fields[1]}, jobs.None{})
+		emit(edge{Group: fields[1]}, jobs.None{})
+	}
+	return nil
+}
+
+func gatherLinks(t *jobs.Task, name string, targets iter.Seq2[string, jobs.None], emit jobs.Emit[string, page]) error {
+	var p page
+	var last string
+	for target := range targets {
+		if target != last {
+			p.Links, last = append(p.Links, target), target
+		}
+	}
+	if emit(name, p); len(p.Links) == 0 {
+		t.Count("pagerank.dead_ends", 1)
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+// Package tables holds the compiled-in jobs that treat lines as rows of fields.
+package tables
+
+import (
+	"bufio"
+	"slices"
+
+	"mrw/jobs"
+)
+
+type sortArgs struct {
+	jobs.InOut
+	Key       []keySpec `flag:"key,k" help:"sort by fields F[.C][bnr][,F[.C][bnr]], counted from 1; may be repeated"`
+	Separator separator `flag:"field-separator,t" default:"" help:"fields end at this character, and not where blanks begin"`
+	Numeric   bool      `flag:"numeric-sort,n" help:"compare as decimal numbers"`
+	Reverse   bool      `flag:"reverse,r" help:"sort backwards"`
+	Unique    bool      `flag:"unique,u" help:"of lines with equal keys, keep only the first"`
+}
+
+// Sort writes the lines of its input in order, across all parts.
+var Sort = jobs.New("sort", "sort lines, as GNU sort does with LC_ALL=C", func(d *jobs.Driver, args sortArgs) error {
+	input := jobs.Lines(args.In...)
+	if args.Key == nil && !args.Numeric && !args.Reverse && !args.Unique { // the line is its own key
+		return jobs.Map(input, func(_ *jobs.Task, line string, emit jobs.Emit[string, jobs.None]) error {
+			emit(line, jobs.None{})
+			return nil
+		}).TotalOrder().Sort().Write(d, args.Out, jobs.Text)
+	}
+
+	specs := args.specs()
+	var key []byte
+	keyed := jobs.Map(input, func(_ *jobs.Task, line string, emit jobs.Emit[[]byte, string]) error {
+		key = key[:0]
+		for _, spec := range specs {
+			key = spec.appendKey(key, line, args.Separator)
+		}
+		emit(key, line)
+		return nil
+	}).TotalOrder()
+	if args.Unique {
+		return keyed.Fold(jobs.First).Write(d, args.Out, linesOnly)
+	}
+	return keyed.Sort().Write(d, args.Out, linesOnly)
+}).Explain("The parts are in order one after another.", jobs.Example{
+	Args:   []string{"pear,10\nfig,9\napple,10\n", "--field-separator=,", "--key=2nr"},
+	Output: "apple,10\npear,10\nfig,9\n",
+})
+
+// specs follows GNU sort: a key with no letters takes the global options, and lines
+// with equal keys are compared whole.
+func (args sortArgs) specs() []keySpec {
+	specs := slices.Clone(args.Key)
+	if specs == nil {
+		specs = []keySpec{wholeLine}
+	}
+	for i := range specs {
+		if !specs[i].hasLetters {
+			specs[i].numeric, specs[i].reverse = args.Numeric, args.Reverse
+		}
+	}
+	if !args.Unique && (args.Key != nil || args.Numeric) {
+		lastResort := wholeLine
+		lastResort.reverse = args.Reverse
+		specs = append(specs, lastResort)
+	}
+	return specs
+}
+
+func linesOnly(part *bufio.Writer) (func([]byte, string) error, error) {
+	return func(_ []byte, line string) error {
+		_, err := part.Write(append(append(part.AvailableBuffer(), line...), '\n'))
+		return err
+	}, nil
+}

@@ -1,0 +1,79 @@
+package wire
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strings"
+)
+
+// Version is mrw's. The compiled-in jobs of one version are the same on every platform.
+const Version = "0.1.0"
+
+// Platform is GOOS/GOARCH.
+type Platform string
+
+// ThisPlatform is the one that this program runs on.
+const ThisPlatform = Platform(runtime.GOOS + "/" + runtime.GOARCH)
+
+// BinaryID is the SHA-256 of an executable, in hex.
+type BinaryID string
+
+// IdentifyBinary reads an executable to its end.
+func IdentifyBinary(name string) (BinaryID, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return BinaryID(hex.EncodeToString(hash.Sum(nil))), err
+}
+
+// Path is where the cluster's store keeps the binary, if it has been shipped.
+func (id BinaryID) Path() Path { return SchemeCluster.Path("/.binaries/" + string(id)) }
+
+// Build describes the binary that a worker runs.
+type Build struct {
+	Platform Platform `json:"platform"`
+	Version  string   `json:"version"`
+	Binary   BinaryID `json:"binary"`
+}
+
+// Program says which binaries have a job's code.
+type Program struct {
+	Binaries map[Platform]Binary
+	// Version is set for a compiled-in job, which any mrw of that version has too.
+	Version string
+}
+
+// Binary is an executable for one platform.
+type Binary struct {
+	ID      BinaryID
+	Shipped bool // it is in the store; otherwise it was every worker's own
+}
+
+// On returns the binary that a worker must fetch, or "" if its own will do, and
+// whether it can run the job at all.
+func (p *Program) On(worker Build) (fetch BinaryID, ok bool) {
+	if p == nil {
+		return "", true
+	}
+	switch binary, built := p.Binaries[worker.Platform]; {
+	case built && binary.ID == worker.Binary:
+		return "", true
+	case binary.Shipped:
+		return binary.ID, true
+	}
+	return "", p.Version != "" && p.Version == worker.Version
+}
+
+// HowToBuild tells a user how to give a job a binary for the platform.
+func (p Platform) HowToBuild() string {
+	system, architecture, _ := strings.Cut(string(p), "/")
+	return fmt.Sprintf("build one with `GOOS=%s GOARCH=%s CGO_ENABLED=0 go build -o FILE` and submit with --binary FILE", system, architecture)
+}

@@ -1,0 +1,91 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"mrw/store"
+	"mrw/wire"
+)
+
+// maxCachedBinaries is a morning's worth of editing and resubmitting.
+const maxCachedBinaries = 16
+
+// binaries is the executables of users' jobs that the worker has fetched, by content.
+type binaries struct {
+	dir  string
+	turn chan wire.None // one fetch at a time, so that no binary is fetched twice
+}
+
+func (w *Worker) describeBuild() (build wire.Build, err error) {
+	if w.executable, err = os.Executable(); err == nil && !w.config.Disposable {
+		build.Binary, err = wire.IdentifyBinary(w.executable)
+	}
+	build.Platform, build.Version = wire.ThisPlatform, wire.Version
+	return build, err
+}
+
+// executableFor returns the path of the program that runs the job's tasks here.
+func (s *session) executableFor(ctx context.Context, job wire.Job) (string, error) {
+	w := s.worker
+	id, _ := job.Program.On(w.Node.Build)
+	if id == "" {
+		return w.executable, nil
+	}
+	select {
+	case w.binaries.turn <- wire.None{}:
+		defer func() { <-w.binaries.turn }()
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+	name := filepath.Join(w.binaries.dir, filepath.Base(string(id)))
+	if os.Chtimes(name, time.Time{}, time.Now()) == nil {
+		return name, nil
+	}
+	w.config.Log.Info("fetching a job's binary", "job", job.ID, "binary", id)
+	err := w.binaries.fetch(ctx, store.NewCluster(s.mux, w.peers), id, name)
+	if err != nil {
+		err = fmt.Errorf("fetching the job's binary: %w", err)
+	}
+	return name, err
+}
+
+func (b binaries) fetch(ctx context.Context, cluster *store.Cluster, id wire.BinaryID, name string) error {
+	if err := os.MkdirAll(b.dir, 0o700); err != nil {
+		return err
+	}
+	b.evict()
+	partial := wire.SchemeFile.Path(filepath.Join(b.dir, "partial"))
+	err := store.Save(ctx, store.Disk{}, partial, store.Options{Replace: true}, func(file io.Writer) error {
+		return store.Stream(ctx, cluster, id.Path(), file, new(atomic.Int64))
+	})
+	if err != nil {
+		return err
+	}
+	if got, err := wire.IdentifyBinary(partial.Name()); err != nil || got != id {
+		return cmp.Or(err, wire.Errorf(wire.ErrCorrupt, "%s is not the binary that it is named after", id.Path()))
+	}
+	return cmp.Or(os.Chmod(partial.Name(), 0o700), os.Rename(partial.Name(), name))
+}
+
+// evict makes room for one more, at the cost of the one that was used longest ago.
+func (b binaries) evict() {
+	var cached []os.FileInfo
+	entries, _ := os.ReadDir(b.dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			cached = append(cached, info)
+		}
+	}
+	slices.SortFunc(cached, func(x, y os.FileInfo) int { return y.ModTime().Compare(x.ModTime()) })
+	for _, old := range cached[min(len(cached), maxCachedBinaries-1):] {
+		os.Remove(filepath.Join(b.dir, old.Name()))
+	}
+}
