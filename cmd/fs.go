@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"net"
 	"os"
 	"strconv"
 
@@ -27,14 +28,24 @@ func fsCommand() *cli.Command {
 type files struct {
 	store.Store
 	ctx    context.Context
-	client *wire.Client
+	master wire.Caller
 }
 
+// noMaster fails only the commands that turn out to need one.
+type noMaster struct{ error }
+
+func (n noMaster) Open() (net.Conn, error) { return nil, wire.Errorf(wire.ErrInvalid, "%v", n.error) }
+
 func fsSubcommand(name, operands, usage string, flags []cli.Flag, action func(f files, operands []string) error) *cli.Command {
-	command := &cli.Command{Name: name, ArgsUsage: operands, Usage: usage, Flags: flags}
-	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+	var access credentials
+	return &cli.Command{Name: name, ArgsUsage: operands, Usage: usage, Flags: append(flags, access.flags()...), Action: withOperands(func(c *cli.Context) error {
+		client, err := access.connect()
+		if err != nil {
+			return action(files{store.Router{Cluster: store.NewCluster(noMaster{err}, nil)}, c.Context, noMaster{err}}, c.Args().Slice())
+		}
+		defer client.Close()
 		return action(files{storeOf(client), c.Context, client}, c.Args().Slice())
-	})
+	})}
 }
 
 // storedPath takes a path with no scheme to be in the cluster's store.
@@ -164,7 +175,7 @@ func setrepCommand() *cli.Command {
 		}
 		entries, err := f.findStored(operands[1:])
 		for i := 0; i < len(entries) && err == nil; i++ {
-			_, err = wire.SetReplicas.Call(f.ctx, f.client, wire.ReplicasRequest{Name: entries[i].Path.Name(), Replicas: replicas})
+			_, err = wire.SetReplicas.Call(f.ctx, f.master, wire.ReplicasRequest{Name: entries[i].Path.Name(), Replicas: replicas})
 		}
 		return err
 	})

@@ -1,8 +1,6 @@
 package cmd
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -46,15 +44,13 @@ func putCommand() *cli.Command {
 	var options store.Options
 	usage := "store files or folders of this machine, or - for standard input"
 	return fsSubcommand("put", "LOCAL... TARGET", usage, layoutFlags(&options), func(f files, operands []string) error {
-		if source := operands[0]; len(operands) == 2 && source == "-" {
-			return f.putStream(os.Stdin, operands[1], options)
-		} else if info, err := os.Stat(source); len(operands) == 2 && err == nil && info.Mode()&fs.ModeNamedPipe != 0 {
-			pipe, err := os.Open(source)
-			if err != nil {
+		if len(operands) == 2 {
+			if pipe, err := openPipe(operands[0]); err != nil {
 				return err
+			} else if pipe != nil {
+				defer pipe.Close()
+				return f.putStream(pipe, operands[1], options)
 			}
-			defer pipe.Close()
-			return f.putStream(pipe, operands[1], options)
 		}
 		return f.copy("put", operands, localPath, storedPath, options)
 	})
@@ -74,7 +70,7 @@ func getCommand() *cli.Command {
 func cpCommand() *cli.Command {
 	var options store.Options
 	flags := append(layoutFlags(&options), &cli.BoolFlag{Name: "r", Hidden: true}) // it always is recursive
-	return fsSubcommand("cp", "SOURCE... TARGET", "copy files or folders; file:// paths are this machine's", flags, func(f files, operands []string) error {
+	return fsSubcommand("cp", "SOURCE... TARGET", "copy files or folders between the store, s3:// and this machine's file://", flags, func(f files, operands []string) error {
 		return f.copy("cp", operands, storedPath, storedPath, options)
 	})
 }
@@ -159,26 +155,15 @@ func (f files) putStream(source *os.File, operand string, options store.Options)
 		if !isTerminal(source) {
 			defer meter("put", &done, 0)()
 		}
-		// A read cannot be interrupted, so it is left behind when the command is.
-		r, pipe := io.Pipe()
-		go func() {
-			_, err := io.Copy(countingWriter{pipe, &done}, source)
-			pipe.CloseWithError(err)
-		}()
-		defer context.AfterFunc(f.ctx, func() { pipe.CloseWithError(context.Cause(f.ctx)) })()
-		_, err := io.Copy(w, r)
-		return cmp.Or(err, context.Cause(f.ctx)) // Ctrl-C also ends whatever feeds the pipe
+		return copyPipe(f.ctx, w, io.TeeReader(source, counter{&done}))
 	})
 }
 
-type countingWriter struct {
-	io.Writer
-	count *atomic.Int64
-}
+type counter struct{ bytes *atomic.Int64 }
 
-func (w countingWriter) Write(p []byte) (int, error) {
-	w.count.Add(int64(len(p)))
-	return w.Writer.Write(p)
+func (c counter) Write(p []byte) (int, error) {
+	c.bytes.Add(int64(len(p)))
+	return len(p), nil
 }
 
 // concatenate writes the files that a job would read. It shows progress if there is a label.

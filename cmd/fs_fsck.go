@@ -51,7 +51,7 @@ func fsckCommand() *cli.Command {
 		if err != nil {
 			return err
 		}
-		disks, err := wire.ListDisks.Call(f.ctx, f.client, wire.None{})
+		disks, err := wire.ListDisks.Call(f.ctx, f.master, wire.None{})
 		if err != nil {
 			return err
 		}

@@ -23,6 +23,18 @@ type listed struct {
 	Modified  time.Time  `json:"modified,omitzero"`
 }
 
+// shownPath is a path as fs commands take it.
+func shownPath(path wire.Path) string {
+	switch path.Scheme() {
+	case wire.SchemeCluster:
+		return path.Name()
+	case wire.SchemeFile:
+		return string(path)
+	default:
+		return path.String()
+	}
+}
+
 func (l listed) cells() []string {
 	if l.Type == store.Folder {
 		return []string{"-", "-", "-", l.Path + "/"}
@@ -37,7 +49,7 @@ func (f files) contents(operands []string) (entries []store.Entry, err error) {
 		operands = []string{"/"}
 	}
 	for _, operand := range operands {
-		found, err := f.findStored([]string{operand})
+		found, err := f.find([]string{operand}, storedPath)
 		if named, _ := storedPath(operand); err == nil && found[0].Path == named && found[0].Kind == store.Folder {
 			found, err = f.List(f.ctx, named)
 			found = slices.DeleteFunc(found, func(entry store.Entry) bool {
@@ -58,7 +70,7 @@ func lsCommand() *cli.Command {
 	return fsSubcommand("ls", "[PATH...]", "list files and folders", flags, func(f files, operands []string) error {
 		var rows []listed
 		add := func(entry store.Entry) error {
-			row := listed{Path: entry.Path.Name(), Type: entry.Kind, Size: entry.Size, Modified: entry.Modified}
+			row := listed{Path: shownPath(entry.Path), Type: entry.Kind, Size: entry.Size, Modified: entry.Modified}
 			if entry.Layout != nil {
 				row.Replicas, row.BlockSize = entry.Layout.Replicas, entry.Layout.BlockSize
 			}
@@ -94,16 +106,18 @@ func duCommand() *cli.Command {
 	return fsSubcommand("du", "[PATH...]", "show how much is stored in a folder", flags, func(f files, operands []string) error {
 		find := f.contents
 		if summarize {
-			find = f.findStored
+			find = func(operands []string) ([]store.Entry, error) { return f.find(operands, storedPath) }
 		}
 		entries, err := find(operands)
 		rows := make([]usage, len(entries))
 		for i := 0; i < len(entries) && err == nil; i++ {
 			row := &rows[i]
-			row.Path = entries[i].Path.Name()
+			row.Path = shownPath(entries[i].Path)
 			err = store.Walk(f.ctx, f, entries[i], func(entry store.Entry) error {
-				if layout := entry.Layout; layout != nil {
+				if entry.Kind == store.File {
 					row.Size, row.Files = row.Size+entry.Size, row.Files+1
+				}
+				if layout := entry.Layout; layout != nil {
 					for index, replicas := range layout.Blocks {
 						row.Stored += layout.Block(index).Length * int64(len(replicas))
 					}

@@ -26,6 +26,7 @@ func TestMain(m *testing.M) {
 		run(section{heading: "Tests", jobs: testJobs, stock: true})
 	}
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
+	useTestS3()
 	os.Exit(m.Run())
 }
 

@@ -1,10 +1,12 @@
 package cmd
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -48,6 +50,27 @@ func TestTheManualsExampleRunsOnStockWorkers(t *testing.T) {
 			t.Errorf("%s fetched the binary %d times, or it was uploaded again", w.Name, fetches)
 		}
 	}
+}
+
+func TestWorkerKeepsToItsOwnBuildWhenTheFileIsReplaced(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs /proc")
+	}
+	u := newUser(t)
+	c := u.cluster(0)
+	u.check(os.WriteFile(u.path("mrw"), must(os.ReadFile(u.program)), 0o700))
+	var worker *command
+	u.eventually("the copy starts", func() bool { // another test's fork may hold it open for a moment
+		worker = u.prepare("join", string(c.Master.Address), "--listen", "127.0.0.1:0")
+		worker.Path = u.path("mrw")
+		return worker.Start() == nil
+	})
+	u.eventually("it has joined", func() bool { return strings.Contains(u.mrw("workers"), "alive") })
+	u.write("newer", "#!/bin/sh\nexit 1\n")
+	u.check(errors.Join(os.Chmod(u.path("newer"), 0o700), os.Rename(u.path("newer"), u.path("mrw"))))
+	u.mrw("submit", "pi", "1", "1")
+	u.check(worker.Process.Signal(os.Interrupt))
+	u.await(worker, 0)
 }
 
 func TestOptionsOfJobsAsPeopleTypeThem(t *testing.T) {

@@ -48,6 +48,7 @@ func (r *request) flags() []cli.Flag {
 		option(&o.Compression, "shuffle-compression", "`WHEN` to use lz4 between workers: auto, on or off", "auto",
 			oneOf(wire.CompressAuto, wire.CompressOn, wire.CompressOff)),
 		option(&o.FanIn, "merge-fan-in", "merge at most `N` sorted runs at once", fmt.Sprint(shuffle.DefaultFanIn), between(2, 8192)),
+		option(&o.Compress, "compress", "write the output as `FORMAT`: gzip, zstd, lz4 or deflate", "none", oneOf(wire.Gzip, wire.Zstd, wire.LZ4, wire.Deflate)),
 		option(&o.SkipBad, "skip-bad", "skip up to `N` records that the job finds bad, and save them beside the output", "0", parseCount),
 		toggle(&o.NoBackups, "no-backups", "start no second attempt of a task that lags"),
 		option(&o.TaskRate, "task-rate", "let each task read and write at most `SIZE` a second, as for a demonstration", "no limit", parseSize),
@@ -83,6 +84,11 @@ func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, 
 				if err := r.bind(job, c.Args().Slice(), typed); err != nil {
 					return usageError{err}
 				}
+				remove, err := r.spoolPipes(c.Context)
+				defer remove()
+				if err != nil {
+					return err
+				}
 				return action(c, r)
 			},
 		})
@@ -105,6 +111,9 @@ func (r *request) bind(job knownJob, operands []string, typed []typedOption) err
 			continue
 		}
 		path, err := parsePath(arg.text)
+		if arg.text == "-" && arg.param.Role == engine.Output {
+			err = errors.New("a job writes a folder, not standard output")
+		}
 		if err != nil {
 			return fmt.Errorf("%s cannot be %q: %w", arg.param.Label(), arg.text, err)
 		}
@@ -126,6 +135,10 @@ func parsePath(text string) (wire.Path, error) {
 	case !hasScheme.MatchString(text):
 		name, err := filepath.Abs(text)
 		return wire.SchemeFile.Path(name), err
+	case path.Scheme() == wire.SchemeS3 && path.Name() != "" && !strings.HasPrefix(path.Name(), "/"):
+		return wire.SchemeS3.Path(path.Name()), nil
+	case path.Scheme() == wire.SchemeS3:
+		return "", errors.New("write s3://bucket/prefix")
 	case path.Scheme() != wire.SchemeFile && path.Scheme() != wire.SchemeCluster:
 		return "", fmt.Errorf("mrw has no %s:// storage", path.Scheme())
 	case !strings.HasPrefix(path.Name(), "/"):

@@ -114,7 +114,7 @@ func TestMistakesGetOneLineAndChangeNothing(t *testing.T) {
 		{1, "run wordcount old old --overwrite", "would delete the input"},
 		{1, "run wordcount . old --overwrite", "would delete the input"},
 		{1, "run wordcount packed old --overwrite", "packed: the file is gzip-compressed"},
-		{1, "run wordcount long out --memory 8MiB", "long: the line at byte 0 is longer than the record limit"},
+		{1, "run wordcount long out --memory 8MiB", "long: the record at byte 0 is longer than the record limit"},
 		{1, "run fickle out", "differs between two runs"},
 		{2, "run wordcount in out --reducer 2", "did you mean --reducers?"},
 		{2, "run wordcount in out --reducers 0", "--reducers cannot be"},

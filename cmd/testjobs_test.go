@@ -14,7 +14,7 @@ import (
 	"mrw/jobs"
 )
 
-var testJobs = []*jobs.Job{obey, gather, fickle, scatter}
+var testJobs = []*jobs.Job{obey, gather, fickle, scatter, flood}
 
 // obey does what each line of its input says, and writes the lines with the task's process ID.
 var obey = jobs.New("obey", "", func(d *jobs.Driver, args jobs.InOut) error {
@@ -124,6 +124,27 @@ var scatter = jobs.New("scatter", "", func(d *jobs.Driver, args scatterArgs) err
 		for row := range rows {
 			t.Count("test.reduced", int64(key))
 			emit(row, jobs.None{})
+		}
+		return nil
+	}).Write(d, args.Out, jobs.Text)
+})
+
+var floodLine = strings.Repeat("x", 999)
+
+type floodArgs struct {
+	Out   jobs.Out
+	Order string
+}
+
+// flood has one reducer write 7 MB, and obey an order after 6.
+var flood = jobs.New("flood", "", func(d *jobs.Driver, args floodArgs) error {
+	rows := jobs.Map(jobs.Rows(7000, 1), func(_ *jobs.Task, row int64, emit jobs.Emit[int64, jobs.None]) error {
+		emit(row, jobs.None{})
+		return nil
+	})
+	return jobs.Reduce(rows, func(t *jobs.Task, row int64, _ iter.Seq[jobs.None], emit jobs.Emit[string, jobs.None]) error {
+		if emit(floodLine, jobs.None{}); row == 6000 {
+			return misbehave(t, args.Order)
 		}
 		return nil
 	}).Write(d, args.Out, jobs.Text)

@@ -3,7 +3,6 @@ package jobs
 import (
 	"bufio"
 	"errors"
-	"io"
 
 	"mrw/jobs/engine"
 	"mrw/jobs/internal/codec"
@@ -13,8 +12,8 @@ import (
 
 // Pair is a key and its value.
 type Pair[K, V any] struct {
-	Key   K
-	Value V
+	Key   K `json:"key"`
+	Value V `json:"value"`
 }
 
 // Dataset is the pairs that a step has kept. It lasts until the job ends.
@@ -44,9 +43,9 @@ func (ds Dataset[K, V]) format(w *bufio.Writer) (func(K, V) error, error) {
 
 func (ds Dataset[K, V]) reader(t *engine.Task, visit func(Pair[K, V]) error) engine.ReadPiece {
 	own, _ := newDataset[K, V]() // a task may read one dataset while it reads it again
-	return func(file io.ReaderAt, piece wire.Piece) error {
-		const escapedGrowth = 2
-		return records.Lines(file, piece, escapedGrowth*(t.RecordLimit()+1), func(line []byte, offset int64) error {
+	return func(in records.Input) error {
+		in.Limit = 2 * (in.Limit + 1) // every byte may be escaped
+		return records.Lines(in, func(line []byte, offset int64) error {
 			t.StartRecord(offset)
 			keyBytes, valueBytes, ok := records.CutPair(line)
 			key, keyErr := own.key.Decode(keyBytes)

@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"bufio"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -43,34 +44,53 @@ func columnsOf[T any]() func([]byte, T) []byte {
 			return quick
 		}
 	}
-	return func(dst []byte, value T) []byte { return appendColumns(dst, reflect.ValueOf(&value).Elem()) }
+	return func(dst []byte, value T) []byte {
+		eachColumn(reflect.ValueOf(&value).Elem(), func(column []byte) { dst = append(append(dst, column...), '\t') })
+		return dst
+	}
 }
 
-func appendColumns(dst []byte, value reflect.Value) []byte {
+func eachColumn(value reflect.Value, visit func(column []byte)) {
 	if value.CanInterface() {
 		if stringer, ok := value.Addr().Interface().(fmt.Stringer); ok {
-			return append(append(dst, stringer.String()...), '\t')
+			visit([]byte(stringer.String()))
+			return
 		}
 	}
-	switch {
-	case value.Kind() == reflect.Struct:
+	switch kind := value.Kind(); {
+	case kind == reflect.String:
+		visit([]byte(value.String()))
+	case kind == reflect.Struct:
 		for _, field := range value.Fields() {
-			dst = appendColumns(dst, field)
+			eachColumn(field, visit)
 		}
-		return dst
-	case value.Kind() == reflect.Pointer && !value.IsNil():
-		return appendColumns(dst, value.Elem())
-	case value.Kind() == reflect.Slice && value.Type().Elem().Kind() == reflect.Uint8:
-		dst = append(dst, value.Bytes()...)
-	case value.Kind() == reflect.Slice || value.Kind() == reflect.Array:
+	case kind == reflect.Pointer && !value.IsNil():
+		eachColumn(value.Elem(), visit)
+	case kind == reflect.Slice && value.Type().Elem().Kind() == reflect.Uint8:
+		visit(value.Bytes())
+	case kind == reflect.Slice || kind == reflect.Array:
 		for i := range value.Len() {
-			dst = appendColumns(dst, value.Index(i))
+			eachColumn(value.Index(i), visit)
 		}
-		return dst
 	case value.CanFloat():
-		dst = strconv.AppendFloat(dst, value.Float(), 'f', -1, value.Type().Bits())
+		visit(strconv.AppendFloat(nil, value.Float(), 'f', -1, value.Type().Bits()))
 	default:
-		dst = fmt.Append(dst, value)
+		visit(fmt.Append(nil, value))
 	}
-	return append(dst, '\t')
+}
+
+// AsJSON writes a line for each pair: {"key": ..., "value": ...} or, if one of the
+// two is [None], just the other.
+func AsJSON[K, V any](part *bufio.Writer) (func(K, V) error, error) {
+	out := json.NewEncoder(part)
+	out.SetEscapeHTML(false)
+	return func(key K, value V) error {
+		switch reflect.TypeFor[None]() {
+		case reflect.TypeFor[K]():
+			return out.Encode(value)
+		case reflect.TypeFor[V]():
+			return out.Encode(key)
+		}
+		return out.Encode(Pair[K, V]{key, value})
+	}, nil
 }

@@ -70,6 +70,10 @@ func TestMistakesThatTheCompilerMissesAreNamed(t *testing.T) {
 			extra := jobs.NewExtra[int, int]("../up", jobs.Text)
 			return words(args).Setup(func(t *jobs.Task) error { extra.Emit(t, 1, 1); return nil }).Write(d, args.Out, jobs.Text)
 		},
+		"an error that the driver drops": func(d *jobs.Driver, args jobs.InOut) error {
+			_ = words(args).Setup(func(*jobs.Task) error { return errors.New("an error that the driver drops") }).Write(d, args.Out, jobs.Text)
+			return nil
+		},
 		"the first step's own error": func(d *jobs.Driver, args jobs.InOut) error {
 			_, _ = words(args).Setup(func(*jobs.Task) error { return errors.New("the first step's own error") }).Keep(d)
 			return words(args).Write(d, args.Out, jobs.Text)
@@ -147,14 +151,14 @@ func TestArgumentsOfEveryKind(t *testing.T) {
 		Loud  bool          `flag:"loud"`
 		Scale []float64     `flag:"scale"`
 	}
-	echo := jobs.New("echo", "", func(d *jobs.Driver, args args) error {
+	parrot := jobs.New("echo", "", func(d *jobs.Driver, args args) error {
 		d.Printf("%v", args)
 		return nil
 	})
-	if got := jobstest.Run(t, echo, "7", "a", "--size=2k", "b", "--scale=1.5", "--loud", "--scale=-2").Printed; got != "{7 [a b] 1m0s 2000 true [1.5 -2]}" {
+	if got := jobstest.Run(t, parrot, "7", "a", "--size=2k", "b", "--scale=1.5", "--loud", "--scale=-2").Printed; got != "{7 [a b] 1m0s 2000 true [1.5 -2]}" {
 		t.Errorf("got %s", got)
 	}
-	if _, err := jobstest.Try(echo, "256", "a", "--size=1"); err == nil || !strings.Contains(err.Error(), `COUNT cannot be "256"`) {
+	if _, err := jobstest.Try(parrot, "256", "a", "--size=1"); err == nil || !strings.Contains(err.Error(), `COUNT cannot be "256"`) {
 		t.Errorf("out of range: %v", err)
 	}
 	defer func() {

@@ -34,3 +34,10 @@ start_worker() {
   workers+=($!)
   await all_joined
 }
+
+# seconds COMMAND... prints how long a command takes, and leaves its output in $dir/log.
+seconds() {
+  local start=$EPOCHREALTIME
+  "$@" &>"$dir/log" || { cat "$dir/log" >&2; exit 1; }
+  awk "BEGIN { printf \"%.2f\", $EPOCHREALTIME - $start }"
+}

@@ -31,7 +31,7 @@ func storedEntry(path wire.Path, info wire.FileInfo) Entry {
 	if info.File == nil {
 		return Entry{Path: path, Kind: Folder}
 	}
-	return Entry{Path: path, Kind: File, Size: info.File.Size, Modified: info.File.Modified, Layout: &Layout{*info.File, info.Replicas}}
+	return Entry{Path: path, Kind: File, Size: info.File.Size, Modified: info.File.Modified, Version: int64(info.File.ID.Serial), Layout: &Layout{*info.File, info.Replicas}}
 }
 
 // Stat implements [Store].

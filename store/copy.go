@@ -138,7 +138,7 @@ func Stream(ctx context.Context, s Store, path wire.Path, w io.Writer, done *ato
 	if err := copyExactly(w, io.NewSectionReader(countedReader{ctx, file, done}, 0, before.Size)); err != nil || before.Layout != nil {
 		return err
 	}
-	if after, err := s.Stat(ctx, path); err == nil && (after.Size != before.Size || !after.Modified.Equal(before.Modified)) {
+	if after, err := s.Stat(ctx, path); err == nil && (after.Size != before.Size || after.Version != before.Version) {
 		return errChanged
 	}
 	return nil

@@ -17,7 +17,7 @@ type Disk struct {
 }
 
 func entryOf(path wire.Path, info fs.FileInfo) Entry {
-	entry := Entry{Path: path, Kind: Special, Modified: info.ModTime()}
+	entry := Entry{Path: path, Kind: Special, Modified: info.ModTime(), Version: info.ModTime().UnixNano()}
 	if info.IsDir() {
 		entry.Kind = Folder
 	} else if info.Mode().IsRegular() {

@@ -94,7 +94,7 @@ func (o Output) objection(ctx context.Context, entry Entry) (string, error) {
 }
 
 // jobFile matches parts, extra outputs, Hadoop's checksum files and the Finder's droppings.
-var jobFile = regexp.MustCompile(`^(part-.*|.+-[mr]-[0-9]{5,}|\..*\.crc|\.DS_Store)$`)
+var jobFile = regexp.MustCompile(`^(part-.*|.+-[mr]-[0-9]{5,}(\.[a-z0-9]+)?|\..*\.crc|\.DS_Store)$`)
 
 // CheckSpares refuses to replace an output that holds any of the inputs, or of
 // their files, to which links may have led.
@@ -131,9 +131,51 @@ func BeganPublishing(scratch string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// PartWriter is a file on its way to becoming a part.
+type PartWriter struct {
+	Writer
+	size     int64
+	describe func() wire.Part
+}
+
+func (w *PartWriter) Write(p []byte) (int, error) {
+	n, err := w.Writer.Write(p)
+	w.size += int64(n)
+	return n, err
+}
+
+// Part describes the file, once it has been committed.
+func (w *PartWriter) Part() wire.Part {
+	part := w.describe()
+	part.Size = w.size
+	return part
+}
+
+// CreatePart starts an attempt's file, which is to have this name in the output or,
+// if the name is empty, to stay at its private path in the scratch folder.
+func (o Output) CreatePart(ctx context.Context, private wire.Path, name string, options Options) (*PartWriter, error) {
+	if name != "" && o.Path.Scheme() == wire.SchemeS3 {
+		return o.createInS3(ctx, private, name)
+	}
+	file, err := o.Store.Create(ctx, private, options)
+	return &PartWriter{Writer: file, describe: func() wire.Part { return wire.Part{Path: private} }}, err
+}
+
+// IsWhole reports whether a part can still be published.
+func (o Output) IsWhole(ctx context.Context, part wire.Part) (bool, error) {
+	if part.Upload != nil {
+		return isUploaded(ctx, part)
+	}
+	entry, err := o.Store.Stat(ctx, part.Path)
+	return err == nil && entry.Size == part.Size && entry.Readable(), ignoreAbsence(err)
+}
+
 // Publish puts the parts in place. After a crash at any point it can be called
-// again with the same arguments, and it deletes nothing.
+// again with the same arguments, and except in S3 it deletes nothing.
 func (o Output) Publish(ctx context.Context, parts []wire.NamedPart, replace bool) error {
+	if o.Path.Scheme() == wire.SchemeS3 {
+		return o.publishInS3(ctx, parts, replace)
+	}
 	whole, assembled := o.Scratch.Join("whole"), o.Scratch.Join(AssembledMarker)
 	if _, err := o.Store.Stat(ctx, assembled); errors.Is(err, fs.ErrNotExist) {
 		if err := o.assemble(ctx, whole, parts); err != nil {

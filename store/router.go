@@ -10,10 +10,14 @@ import (
 type Router struct{ Cluster *Cluster }
 
 func (r Router) of(path wire.Path) Store {
-	if path.Scheme() == wire.SchemeCluster {
+	switch path.Scheme() {
+	case wire.SchemeCluster:
 		return r.Cluster
+	case wire.SchemeS3:
+		return S3{}
+	default:
+		return Disk{}
 	}
-	return Disk{}
 }
 
 // Stat implements [Store].

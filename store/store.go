@@ -36,6 +36,7 @@ type Entry struct {
 	Kind     Kind
 	Size     int64
 	Modified time.Time
+	Version  int64   // changes when the content does
 	Layout   *Layout // of a file in the cluster's store
 }
 

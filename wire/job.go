@@ -38,6 +38,7 @@ type Options struct {
 	Compression Compression
 	FanIn       int
 	Replicas    int
+	Compress    OutputCompression
 	SkipBad     int64 // how many bad records may be skipped
 	NoBackups   bool
 	TaskRate    int64 // bytes a second that a task may read, and write
@@ -51,6 +52,17 @@ const (
 	CompressAuto Compression = "auto"
 	CompressOn   Compression = "on"
 	CompressOff  Compression = "off"
+)
+
+// OutputCompression is the format of a job's parts. The empty one is none.
+type OutputCompression string
+
+// The formats.
+const (
+	Gzip    OutputCompression = "gzip"
+	Zstd    OutputCompression = "zstd"
+	LZ4     OutputCompression = "lz4"
+	Deflate OutputCompression = "deflate"
 )
 
 // Digest is a 64-bit fingerprint of some content.
@@ -83,8 +95,8 @@ type Split struct {
 type Piece struct {
 	File           Path
 	Offset, Length int64
-	FileSize       int64 // with Modified, the state of the file when it was planned
-	Modified       int64
+	FileSize       int64 // with Version, the state of the file when it was planned
+	Version        int64
 }
 
 // Length is the sum of the pieces' lengths.
@@ -115,9 +127,13 @@ type StepResult struct {
 
 // Part is a file of output, still at the private path of the attempt that won.
 type Part struct {
-	Path Path
-	Size int64
+	Path   Path
+	Size   int64
+	Upload *Upload `codec:",omitempty"` // in S3, where Path is the final one and nothing is there yet
 }
+
+// Upload is a multipart upload that has yet to be completed.
+type Upload struct{ ID, Writer string }
 
 // NamedPart is a part and its name in the output.
 type NamedPart struct {

@@ -17,6 +17,7 @@ type Scheme string
 const (
 	SchemeFile    Scheme = "file" // a disk that every node sees at the same path
 	SchemeCluster Scheme = "mrw"  // the cluster's own store
+	SchemeS3      Scheme = "s3"   // the name's first element is the bucket
 )
 
 // Staging is the folder in the cluster's store where a job keeps its scratch data,
@@ -70,6 +71,9 @@ func (p Path) Holds(other Path) bool {
 func (p Path) String() string {
 	if name, onDisk := strings.CutPrefix(string(p), "file://"); onDisk {
 		return name
+	}
+	if p.Scheme() == SchemeS3 {
+		return "s3:/" + p.Name()
 	}
 	return stagedPrefix.ReplaceAllLiteralString(string(p), "/")
 }

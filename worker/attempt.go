@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 	"time"
 
 	"mrw/store"
@@ -29,7 +30,7 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 	var outcome wire.Outcome
 	var err error
 	if assigned.Attempt.Task.Kind == wire.Cleanup {
-		err = s.cleanUp(ctx, assigned.Remove)
+		err = s.cleanUp(ctx, assigned)
 	} else {
 		outcome, err = s.runInChild(ctx, assigned, progressed)
 	}
@@ -52,12 +53,13 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 }
 
 // cleanUp needs no process, as it runs no job code.
-func (s *session) cleanUp(ctx context.Context, paths []wire.Path) error {
+func (s *session) cleanUp(ctx context.Context, assigned wire.Assignment) error {
 	removed := make(chan error, 1)
 	go func() {
-		var err error
-		for _, path := range paths {
-			err = errors.Join(err, store.Router{Cluster: store.NewCluster(s.mux, nil)}.RemoveAll(ctx, path))
+		all := store.Router{Cluster: store.NewCluster(s.mux, s.worker.peers)}
+		err := store.Output{Store: all, Path: assigned.Job.Output, Scratch: assigned.Job.Scratch}.AbortUploads(ctx)
+		for i := 0; i < len(assigned.Remove) && err == nil; i++ {
+			err = all.RemoveAll(ctx, assigned.Remove[i])
 		}
 		removed <- err
 	}()
@@ -75,7 +77,9 @@ func (s *session) runInChild(ctx context.Context, assigned wire.Assignment, prog
 		return wire.Outcome{}, err
 	}
 	c, err := s.pool.acquire(assigned.Attempt, executable)
-	if err != nil {
+	if shipped, _ := assigned.Job.Program.On(s.worker.Node.Build); shipped != "" && (errors.Is(err, syscall.ENOEXEC) || errors.Is(err, syscall.ENOENT)) {
+		return wire.Outcome{}, fmt.Errorf("the job's binary does not run here; was it built with CGO_ENABLED=0? %w", err)
+	} else if err != nil {
 		return wire.Outcome{}, fmt.Errorf("%w: %w", errCannotStart, err)
 	}
 	var last wire.Progress

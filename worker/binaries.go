@@ -3,8 +3,10 @@ package worker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,11 +27,23 @@ type binaries struct {
 }
 
 func (w *Worker) describeBuild() (build wire.Build, err error) {
-	if w.executable, err = os.Executable(); err == nil && !w.config.Disposable {
+	if w.executable, err = os.Executable(); err == nil {
+		w.executableInfo, err = os.Stat(w.executable)
+	}
+	if err == nil && !w.config.Disposable {
 		build.Binary, err = wire.IdentifyBinary(w.executable)
 	}
 	build.Platform, build.Version = wire.ThisPlatform, wire.Version
 	return build, err
+}
+
+// ownExecutable never names a newer build that has taken the worker's place on disk.
+// Where there is no /proc, tasks then cannot start until the worker is restarted.
+func (w *Worker) ownExecutable() string {
+	if info, err := os.Stat(w.executable); err == nil && os.SameFile(info, w.executableInfo) {
+		return w.executable
+	}
+	return "/proc/self/exe"
 }
 
 // executableFor returns the path of the program that runs the job's tasks here.
@@ -37,7 +51,12 @@ func (s *session) executableFor(ctx context.Context, job wire.Job) (string, erro
 	w := s.worker
 	id, _ := job.Program.On(w.Node.Build)
 	if id == "" {
-		return w.executable, nil
+		return w.ownExecutable(), nil
+	}
+	name := filepath.Join(w.binaries.dir, filepath.Base(string(id)))
+	isCached := func() bool { return os.Chtimes(name, time.Time{}, time.Now()) == nil }
+	if isCached() {
+		return name, nil
 	}
 	select {
 	case w.binaries.turn <- wire.None{}:
@@ -45,13 +64,14 @@ func (s *session) executableFor(ctx context.Context, job wire.Job) (string, erro
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
 	}
-	name := filepath.Join(w.binaries.dir, filepath.Base(string(id)))
-	if os.Chtimes(name, time.Time{}, time.Now()) == nil {
+	if isCached() {
 		return name, nil
 	}
 	w.config.Log.Info("fetching a job's binary", "job", job.ID, "binary", id)
 	err := w.binaries.fetch(ctx, store.NewCluster(s.mux, w.peers), id, name)
-	if err != nil {
+	if _, onDisk := errors.AsType[*fs.PathError](err); onDisk {
+		err = fmt.Errorf("%w: %w", errCannotStart, err)
+	} else if err != nil {
 		err = fmt.Errorf("fetching the job's binary: %w", err)
 	}
 	return name, err

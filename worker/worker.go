@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"os"
 	"sync"
 	"syscall"
 
@@ -39,19 +40,20 @@ type Worker struct {
 	Node         wire.Node
 	LocalAddress wire.Address // for this machine
 
-	config     Config
-	executable string
-	binaries   binaries
-	cluster    wire.ClusterID
-	dialer     *wire.Dialer
-	gossip     *wire.Gossip
-	peers      *wire.Peers
-	outputs    *mapOutputs
-	shelf      *blocks.Shelf
-	masters    []wire.Address // where a master has been found, the latest first
-	life       context.Context
-	stop       context.CancelFunc
-	running    sync.WaitGroup
+	config         Config
+	executable     string
+	executableInfo os.FileInfo
+	binaries       binaries
+	cluster        wire.ClusterID
+	dialer         *wire.Dialer
+	gossip         *wire.Gossip
+	peers          *wire.Peers
+	outputs        *mapOutputs
+	shelf          *blocks.Shelf
+	masters        []wire.Address // where a master has been found, the latest first
+	life           context.Context
+	stop           context.CancelFunc
+	running        sync.WaitGroup
 }
 
 // Start returns once the master has accepted the worker. Until ctx ends it waits

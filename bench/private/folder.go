@@ -16,7 +16,7 @@ const folderPrefix = "mrw-run-"
 // Scratch returns the scratch folder for a job with this output, which may be
 // empty. One outside the cluster's folder is noted in it, by a link.
 func (c *Cluster) Scratch(job wire.JobID, output wire.Path) (wire.Path, error) {
-	if output == "" {
+	if output.Scheme() != wire.SchemeFile {
 		return wire.SchemeFile.Path(c.folder.Join(string(job))), nil
 	}
 	scratch := store.ScratchBeside(output, job)

@@ -201,6 +201,18 @@ func TestExpensesAreExact(t *testing.T) {
 		"Getting about\t100000000000000000000.015\nOther\t3\n", false)
 }
 
+func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
+	agrees(t, exercises.Expenses, []string{"\ufefftea,2.5,\r\n,,\r\n\"salt, fine\",1\r\ntea, 1\r\nRoute 66\t100\r\n", "--categories=tea,Hot drinks\n"},
+		"Hot drinks\t3.5\nOther\t101\n", false)
+	agrees(t, exercises.Grandparents, []string{"\ufeffchild,parent\r\n\"Li, Al\",Bo,\r\n,,\r\nBo,\"Cy\"\r\n"}, "Li, Al\tCy\n", false)
+	agrees(t, exercises.Rank, []string{"\xff\xfe7\x00\r\x00\n\x003\x00"}, "1\t3\n2\t7\n", true)
+	for _, line := range []string{"tea 1 234.50", "tea;2,5", "tea;2", "item,amount", "tea,\"1,200\""} {
+		if got, err := jobstest.Try(exercises.Expenses, "bus 1\n"+line); err == nil || !strings.Contains(err.Error(), "line 2") {
+			t.Errorf("%s: got %q, %v", line, got.Output, err)
+		}
+	}
+}
+
 func TestWeatherAndCategories(t *testing.T) {
 	days := "1 d1 x x x 35.0 10.0\n\n 1  d2 x x x 35.1 9.9 more\n1 d3 x x x -9999.0 -9999.0\n1 d4 x x x -9999.0 -20.5\n"
 	agrees(t, exercises.Weather, []string{days}, "Cold Day d2\t9.9\nCold Day d4\t-20.5\nHot Day d2\t35.1\n", false)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 
 	"mrw/jobs/internal/records"
@@ -16,7 +17,7 @@ func (t *Task) Reject(record string, reason error) error {
 	const shown = 200
 	complaint := fmt.Sprintf("%v, in the record %.*q", reason, shown, record)
 	switch allowed := t.Job.Options.SkipBad; {
-	case t.sampling:
+	case t.sampling || t.peeking:
 		return nil // its map will find it again
 	case t.aside:
 		return wire.Errorf(wire.ErrInvalid, "%s", complaint)
@@ -33,7 +34,7 @@ func (t *Task) Reject(record string, reason error) error {
 // place names the record being read, if there is one.
 func (t *Task) place() string {
 	switch {
-	case t.Offset == noOffset:
+	case t.Offset == NoOffset:
 		return t.File.String()
 	case t.File == "":
 		return fmt.Sprintf("row %d", t.Offset)
@@ -57,10 +58,13 @@ func (t *Task) line() (number int) {
 		return 0
 	}
 	defer file.Close()
-	if records.Lines(file, pieceOf(file.Entry(), 0, t.Offset+1), t.RecordLimit(), func([]byte, int64) error {
-		number++
+	err = records.Lines(records.Input{Piece: pieceOf(file.Entry(), 0, file.Entry().Size), Data: file, Limit: t.RecordLimit()}, func(_ []byte, offset int64) error {
+		if number++; offset >= t.Offset {
+			return ErrEnough
+		}
 		return nil
-	}) != nil {
+	})
+	if !errors.Is(err, ErrEnough) {
 		return 0
 	}
 	return number

@@ -11,6 +11,7 @@ type Driver struct {
 	*Task
 	steps, prints int
 	outputStep    *int
+	stepErr       error // a failed step fails the job, even if the program goes on
 	skipped       int64 // bad records, in the steps so far
 }
 
@@ -40,6 +41,17 @@ func (d *Driver) run(program Program) (err error) {
 // Run returns the result of the program's next step. In a task of that step it
 // runs the task instead, and does not return.
 func (d *Driver) Run(step *Step) (*wire.StepResult, error) {
+	if d.stepErr != nil {
+		return nil, d.stepErr
+	}
+	result, err := d.runStep(step)
+	if d.stepErr = err; err != nil {
+		d.fail(err)
+	}
+	return result, err
+}
+
+func (d *Driver) runStep(step *Step) (*wire.StepResult, error) {
 	index := d.steps
 	d.steps++
 	if step.IsOutput && d.outputStep != nil {
@@ -66,20 +78,17 @@ func (d *Driver) Run(step *Step) (*wire.StepResult, error) {
 			err = wire.Errorf(wire.ErrInvalid, "the input has %d bad records, which is more than --skip-bad %d allows", d.skipped, d.Job.Options.SkipBad)
 		}
 	}
-	if err != nil {
-		d.fail(err) // a failed step fails the job, even if the program goes on
-	}
 	return state.Result, err
 }
 
 func (d *Driver) runTask(step *Step, plan *wire.Plan) {
-	if d.Attempt.Task.Kind == wire.Map {
+	if d.inOutputStep = step.IsOutput; d.Attempt.Task.Kind == wire.Map {
 		d.fail(d.runMap(step, plan))
 	} else {
 		d.fail(d.runReduce(step, plan))
 	}
 	if d.outcome.Failure == nil {
-		d.fail(d.commitExtras(step))
+		d.fail(d.commitExtras())
 	}
 	d.ended = true
 	runtime.Goexit()

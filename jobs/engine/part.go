@@ -7,62 +7,79 @@ import (
 	"maps"
 	"slices"
 
+	"mrw/jobs/internal/records"
 	"mrw/store"
 	"mrw/wire"
 )
 
-// partFile is a file of output, at a path that no other attempt uses.
+// partFile is a file that an attempt writes, and that no other attempt does.
 type partFile struct {
 	*bufio.Writer
-	task *Task
-	file store.Writer
-	part wire.Part
+	name       string // in the output; empty if it is only kept for later steps
+	file       *store.PartWriter
+	compressor io.WriteCloser // between the two, if there is one
 }
 
-func (t *Task) createPart(suffix string, bufferSize int, options store.Options) (*partFile, error) {
-	p := &partFile{task: t, part: wire.Part{Path: t.Job.Scratch.Join(t.Attempt.Name() + suffix)}}
-	p.Writer = bufio.NewWriterSize(writerFunc(p.write), bufferSize)
-	var err error
-	p.file, err = t.process.Store.Create(t.Context, p.part.Path, options)
+// createPart starts a file of the named output or, if that is empty, of a dataset.
+func (t *Task) createPart(output string, bufferSize int, options store.Options) (p *partFile, err error) {
+	p = new(partFile)
+	if output != "" {
+		p.name, options.Replicas = t.partName(output, t.Attempt.Task.Kind, t.Attempt.Task.Index), t.Job.Options.Replicas
+	}
+	if p.file, err = t.output().CreatePart(t.Context, t.Job.Scratch.Join(t.Attempt.Name()+"-"+output), p.name, options); err != nil {
+		return nil, err
+	}
+	t.closers = append(t.closers, p.file)
+	var sink io.Writer = p.file
+	if _, start := records.Compressor(t.Job.Options.Compress); start != nil && output != "" {
+		p.compressor, err = start(p.file)
+		sink = p.compressor
+	}
+	p.Writer = bufio.NewWriterSize(writerFunc(func(data []byte) (int, error) {
+		t.Pulse.Beat()
+		t.throttle(len(data))
+		return sink.Write(data)
+	}), bufferSize)
 	return p, err
+}
+
+func (t *Task) partName(output string, writer wire.TaskKind, index int) string {
+	extension, _ := records.Compressor(t.Job.Options.Compress)
+	return fmt.Sprintf("%s-%.1s-%05d%s", output, writer, index, extension)
 }
 
 type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
-func (p *partFile) write(data []byte) (int, error) {
-	p.task.Pulse.Beat()
-	p.task.throttle(len(data))
-	n, err := p.file.Write(data)
-	p.part.Size += int64(n)
-	return n, err
-}
-
 func (p *partFile) commit() error {
-	if err := p.Flush(); err != nil {
+	err := p.Flush()
+	if err == nil && p.compressor != nil {
+		err = p.compressor.Close()
+	}
+	if err != nil {
 		return err
 	}
 	return p.file.Commit()
 }
 
-// writePart writes the attempt's main file of output.
+// writePart writes the attempt's main file.
 func (t *Task) writePart(step *Step, write func(*bufio.Writer) error) error {
-	// A reducer's output would push map output that is still to be read out of the cache.
-	options := store.Options{Uncached: step.IsOutput && step.MapOnly == nil}
+	var output string
 	if step.IsOutput {
-		options.Replicas = t.Job.Options.Replicas
+		output = "part"
 	}
-	p, err := t.createPart("", 256<<10, options)
+	// A reducer's output would push map output that is still to be read out of the cache.
+	p, err := t.createPart(output, 256<<10, store.Options{Uncached: step.IsOutput && step.MapOnly == nil})
 	if err != nil {
 		return err
 	}
-	defer p.file.Close()
 	if err := write(p.Writer); err != nil {
 		return err
 	}
 	err = p.commit()
-	t.outcome.Part, t.outcome.Counters[wire.OutputBytes] = p.part, p.part.Size
+	t.outcome.Part = p.file.Part()
+	t.outcome.Counters[wire.OutputBytes] = t.outcome.Part.Size
 	return err
 }
 
@@ -80,7 +97,11 @@ func (t *Task) Extra(name string) *bufio.Writer {
 	if len(t.extras) == maxExtras {
 		t.Abort(wire.Errorf(wire.ErrInvalid, "a task writes at most %d extra outputs", maxExtras))
 	}
-	p, err := t.createPart("-"+name, 32<<10, store.Options{Replicas: t.Job.Options.Replicas})
+	output := name
+	if !t.inOutputStep {
+		output += fmt.Sprint("-step", t.Attempt.Task.Step+1)
+	}
+	p, err := t.createPart(output, 32<<10, store.Options{})
 	if err != nil {
 		t.Abort(err)
 	}
@@ -88,20 +109,13 @@ func (t *Task) Extra(name string) *bufio.Writer {
 	return p.Writer
 }
 
-func (t *Task) commitExtras(step *Step) error {
+func (t *Task) commitExtras() error {
 	for _, name := range slices.Sorted(maps.Keys(t.extras)) {
 		p := t.extras[name]
 		if err := p.commit(); err != nil {
 			return err
 		}
-		if !step.IsOutput {
-			name += fmt.Sprint("-step", t.Attempt.Task.Step+1)
-		}
-		t.outcome.Extras = append(t.outcome.Extras, wire.NamedPart{Part: p.part, Name: partName(name, t.Attempt.Task.Kind, t.Attempt.Task.Index)})
+		t.outcome.Extras = append(t.outcome.Extras, wire.NamedPart{Part: p.file.Part(), Name: p.name})
 	}
 	return nil
-}
-
-func partName(output string, writer wire.TaskKind, index int) string {
-	return fmt.Sprintf("%s-%.1s-%05d", output, writer, index)
 }

@@ -71,13 +71,13 @@ func (d *Driver) split(source Source) (splits []wire.Split, totalBytes int64, er
 		return nil, 0, err
 	}
 	totalBytes = store.TotalSize(files)
-	splits, err = splitFiles(files, cmp.Or(d.Job.Options.SplitSize, defaultSplitSize(totalBytes)), d.Job.Options.SplitSize > 0)
+	splits, err = d.splitFiles(source, files, cmp.Or(d.Job.Options.SplitSize, defaultSplitSize(totalBytes)))
 	return splits, totalBytes, err
 }
 
 func (t *Task) listInput(paths []wire.Path) ([]store.Entry, error) {
 	files, err := store.InputFiles(t.Context, t.process.Store, paths)
-	if errors.Is(err, wire.ErrNotFound) && !slices.ContainsFunc(paths, isStored) {
+	if errors.Is(err, wire.ErrNotFound) && !slices.ContainsFunc(paths, isShared) {
 		return nil, fmt.Errorf("%w, as seen from worker %s", err, t.process.Worker.Name)
 	} else if err != nil || !t.replacing {
 		return files, err
@@ -85,4 +85,5 @@ func (t *Task) listInput(paths []wire.Path) ([]store.Entry, error) {
 	return files, t.output().CheckSpares(t.Context, paths, files)
 }
 
-func isStored(path wire.Path) bool { return path.Scheme() == wire.SchemeCluster }
+// isShared reports whether a path is the same from every worker.
+func isShared(path wire.Path) bool { return path.Scheme() != wire.SchemeFile }

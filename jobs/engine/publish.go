@@ -1,9 +1,8 @@
 package engine
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"io/fs"
 
 	"mrw/store"
 	"mrw/wire"
@@ -18,7 +17,7 @@ func (d *Driver) produce(program Program) (_ *wire.Publication, err error) {
 	if d.replacing, err = d.output().Check(d.Context, d.Job.Options.Overwrite); err != nil {
 		return nil, err
 	}
-	if err := program(d); err != nil {
+	if err := cmp.Or(program(d), d.stepErr); err != nil {
 		return nil, err
 	}
 	if d.outputStep == nil {
@@ -69,11 +68,7 @@ func (d *Driver) replaceLostParts(step int) error {
 
 func (d *Driver) isWhole(part wire.Part) (bool, error) {
 	d.Pulse.Beat()
-	entry, err := d.process.Store.Stat(d.Context, part.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return entry.Size == part.Size && entry.Readable(), err
+	return d.output().IsWhole(d.Context, part)
 }
 
 func (d *Driver) extrasOf(steps int) (extras []wire.NamedPart, err error) {
@@ -109,7 +104,7 @@ func (d *Driver) publish(publication wire.Publication) error {
 		writer = wire.Map
 	}
 	for i, part := range state.Result.Parts {
-		parts = append(parts, wire.NamedPart{Part: part, Name: partName("part", writer, i)})
+		parts = append(parts, wire.NamedPart{Part: part, Name: d.partName("part", writer, i)})
 	}
 	return d.output().Publish(d.Context, parts, publication.Replace)
 }

@@ -49,9 +49,19 @@ func (d *Driver) chooseCuts(step *Step, splits []wire.Split, reducers int) ([][]
 		if len(own) == 0 {
 			continue
 		}
-		sampler.Split = sampleWindows(own, max(int64(windows)*int64(len(own))/int64(len(splits)), 1), max(windowBytes/max(source.RowBytes, 1), 1))
-		sampler.Split.Source = i
+		count, length := max(int64(windows)*int64(len(own))/int64(len(splits)), 1), max(windowBytes/max(source.RowBytes, 1), 1)
+		if source.OnePerMap { // each row is a whole task's work
+			count, length = min(count, 1+source.Rows/100), 1
+		}
+		sampler.Split = sampleWindows(own, count, length)
+		if sampler.Split.Source = i; source.Whole { // a window must be a file's start
+			for k := range sampler.Split.Pieces {
+				sampler.Split.Pieces[k].Offset = 0
+			}
+			sampler.Split.Pieces = slices.CompactFunc(sampler.Split.Pieces, func(a, b wire.Piece) bool { return a.File == b.File })
+		}
 		if err := step.Sample(sampler, keep); err != nil {
+			sampler.fail(err) // as a mapper's error, and not the driver's verdict
 			return nil, err
 		}
 	}

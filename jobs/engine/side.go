@@ -19,7 +19,7 @@ import (
 // once for all of the job's tasks there.
 func (t *Task) ReadAside(source Source, cached bool, reader func(*Task) ReadPiece) (err error) {
 	aside := newTask(t.Context, t.process, t.Assignment, t.Pulse)
-	aside.aside, aside.replacing = true, t.replacing
+	aside.aside, aside.peeking, aside.replacing = true, !cached, t.replacing
 	defer func() {
 		if err != nil && !errors.Is(err, ErrEnough) {
 			t.File, t.Offset, t.InText = aside.File, aside.Offset, aside.InText
@@ -27,15 +27,15 @@ func (t *Task) ReadAside(source Source, cached bool, reader func(*Task) ReadPiec
 	}()
 	read := reader(aside)
 	if source.RowBytes > 0 {
-		return read(nil, wire.Piece{Length: source.Rows})
+		return read(t.input(nil, wire.Piece{Length: source.Rows}))
 	}
 	files, err := aside.listOnce(source.Paths)
 	for i := 0; i < len(files) && err == nil; i++ {
 		piece := pieceOf(files[i], 0, files[i].Size)
-		aside.File, aside.Offset = piece.File, noOffset
+		aside.File, aside.Offset = piece.File, NoOffset
 		if cached && files[i].Layout != nil && piece.Length > 0 {
-			err = t.readCached(files[i], func(file io.ReaderAt) error { return read(file, piece) })
-		} else if piece.Length > 0 {
+			err = t.readCached(files[i], func(file io.ReaderAt) error { return read(aside.input(file, piece)) })
+		} else if piece.Length > 0 || source.Whole {
 			err = aside.readPiece(piece, read, func(int64) { t.Pulse.Beat() })
 		}
 	}

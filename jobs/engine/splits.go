@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"mrw/jobs/internal/records"
 	"mrw/store"
 	"mrw/wire"
 )
@@ -40,36 +41,71 @@ type splitter struct {
 	held   map[wire.Host]int64 // how much of the last split each worker has
 }
 
-// splitFiles keeps each split within a block, so that one worker has all of it,
-// unless the user has asked for a size that is larger.
-func splitFiles(files []store.Entry, size int64, asked bool) ([]wire.Split, error) {
+// splitFiles cuts files to size, if they can be cut.
+func (d *Driver) splitFiles(source Source, files []store.Entry, size int64) ([]wire.Split, error) {
 	s := splitter{held: map[wire.Host]int64{}}
 	for _, file := range files {
+		// A split stays within a block, so that one worker has all of it, unless the user asks for more.
 		stretch, most := file.Size, size
-		if file.Layout != nil && (size <= file.Layout.BlockSize || !asked) {
+		if file.Layout != nil && (size <= file.Layout.BlockSize || d.Job.Options.SplitSize == 0) {
 			stretch, most = file.Layout.BlockSize, min(size, file.Layout.BlockSize)
 		}
+		starts := []int64{0}
+		var err error
 		switch cost := file.Size + fileOverhead; {
-		case file.Size == 0:
-		case cost <= min(most/4, maxSmallFile):
+		case file.Size == 0 && !source.Whole:
+			continue
+		case cost <= min(most/4, maxSmallFile) && source.RecordsPerMap == 0:
 			if cost > s.room {
 				s.start(size)
 			}
 			s.add(file, 0, file.Size)
 			s.room -= cost
-		case int64(len(s.splits))+ceilDiv(file.Size, most) > wire.MaxMaps:
-			return nil, errTooManyMaps
+			continue
+		case source.Whole || records.IsCompressed(file.Path):
+		case source.Scan != nil && (file.Size > most || source.RecordsPerMap > 0):
+			starts, err = d.findStarts(source, file, most)
 		default:
-			for offset := int64(0); offset < file.Size; {
-				length := min(most, stretch-offset%stretch, file.Size-offset)
-				s.start(0)
-				s.add(file, offset, length)
-				offset += length
+			for next := min(most, stretch); next < file.Size && len(starts) <= wire.MaxMaps; next += min(most, stretch-next%stretch) {
+				starts = append(starts, next)
 			}
+		}
+		if err != nil {
+			return nil, err
+		} else if len(s.splits)+len(starts) > wire.MaxMaps {
+			return nil, errTooManyMaps
+		}
+		for i, end := range append(starts[1:], file.Size) {
+			s.start(0)
+			s.add(file, starts[i], end-starts[i])
 		}
 	}
 	s.settle()
 	return s.splits, nil
+}
+
+// findStarts skims a file for the records at which its splits are to start.
+func (d *Driver) findStarts(source Source, file store.Entry, size int64) ([]int64, error) {
+	starts, count := []int64{0}, 0
+	d.File = file.Path
+	err := d.readPiece(pieceOf(file, 0, file.Size), func(in records.Input) error {
+		if whole, err := in.NeedsDecoding(); whole || err != nil {
+			return err
+		}
+		return source.Scan(in, func(_ []byte, offset int64) error {
+			if every := source.RecordsPerMap; every > 0 && count == every || every == 0 && offset-starts[len(starts)-1] >= size {
+				starts, count = append(starts, offset), 0
+			}
+			if count++; len(starts) > wire.MaxMaps {
+				return errTooManyMaps
+			}
+			return nil
+		})
+	}, func(int64) { d.Pulse.Beat() })
+	if err == nil {
+		d.File = ""
+	}
+	return starts, err
 }
 
 func (s *splitter) start(room int64) {
@@ -105,5 +141,5 @@ func (s *splitter) settle() {
 }
 
 func pieceOf(file store.Entry, offset, length int64) wire.Piece {
-	return wire.Piece{File: file.Path, Offset: offset, Length: length, FileSize: file.Size, Modified: file.Modified.UnixNano()}
+	return wire.Piece{File: file.Path, Offset: offset, Length: length, FileSize: file.Size, Version: file.Version}
 }

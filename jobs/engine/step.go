@@ -6,7 +6,9 @@ import (
 	"hash/fnv"
 	"io"
 
+	"mrw/jobs/internal/records"
 	"mrw/shuffle"
+	"mrw/store"
 	"mrw/wire"
 )
 
@@ -27,7 +29,12 @@ type Step struct {
 
 // Source is what a step reads: files or, if RowBytes is set, the numbers below Rows.
 type Source struct {
-	Paths     []wire.Path
+	Paths []wire.Path
+	Whole bool // files are never cut, and empty ones count
+	// Scan is set where a file can be cut only by finding its records from the start.
+	Scan          func(records.Input, records.Visit) error
+	RecordsPerMap int // with Scan, in place of the split size
+
 	Rows      int64
 	RowBytes  int64 // how much data a row stands for
 	OnePerMap bool
@@ -35,7 +42,10 @@ type Source struct {
 
 func (s *Step) fingerprint() wire.Digest {
 	hash := fnv.New64a()
-	fmt.Fprintln(hash, s.Description, s.Sources, s.Reducers, s.TotalOrder, s.IsOutput, s.MapOnly == nil)
+	for _, source := range s.Sources {
+		fmt.Fprintln(hash, source.Paths, source.Rows, source.RowBytes)
+	}
+	fmt.Fprintln(hash, s.Description, s.Reducers, s.TotalOrder, s.IsOutput, s.MapOnly == nil)
 	return wire.Digest(hash.Sum64())
 }
 
@@ -46,14 +56,18 @@ func (s *Step) partitioning(plan *wire.Plan) shuffle.Partitioning {
 	return shuffle.ByHash(plan.Reducers)
 }
 
-// ReadPiece visits the records of a piece. The file is nil for made-up rows.
-type ReadPiece func(file io.ReaderAt, piece wire.Piece) error
+// ReadPiece visits the records of a piece. It has no data for made-up rows.
+type ReadPiece func(records.Input) error
+
+func (t *Task) input(data io.ReaderAt, piece wire.Piece) records.Input {
+	return records.Input{Piece: piece, Data: data, Limit: t.RecordLimit(), Sampling: t.sampling}
+}
 
 // ReadSplit opens the pieces of the task's split in turn.
 func (t *Task) ReadSplit(read ReadPiece) error {
-	total, done := float64(t.Split.Length()), int64(0)
+	total, done := float64(max(t.Split.Length(), 1)), int64(0)
 	for _, piece := range t.Split.Pieces {
-		t.File, t.Offset = piece.File, noOffset
+		t.File, t.Offset = piece.File, NoOffset
 		progress := func(offset int64) {
 			t.Pulse.advance(mapReadShare * float64(done+min(max(offset-piece.Offset, 0), piece.Length)) / total)
 		}
@@ -62,7 +76,7 @@ func (t *Task) ReadSplit(read ReadPiece) error {
 		}
 		done += piece.Length
 	}
-	t.File, t.Offset = "", noOffset
+	t.File, t.Offset = "", NoOffset
 	return nil
 }
 
@@ -75,7 +89,7 @@ func (t *Task) readPiece(piece wire.Piece, read ReadPiece, progress func(offset 
 		run := max(piece.Length/steps, 1)
 		for first, end := piece.Offset, piece.Offset+piece.Length; first < end; first += run {
 			progress(first)
-			if err := read(nil, wire.Piece{Offset: first, Length: min(run, end-first)}); err != nil {
+			if err := read(t.input(nil, wire.Piece{Offset: first, Length: min(run, end-first)})); err != nil {
 				return err
 			}
 		}
@@ -86,11 +100,19 @@ func (t *Task) readPiece(piece wire.Piece, read ReadPiece, progress func(offset 
 		return err
 	}
 	defer file.Close()
-	if entry := file.Entry(); entry.Size != piece.FileSize || entry.Modified.UnixNano() != piece.Modified {
+	isPlanned := func(entry store.Entry) bool { return entry.Size == piece.FileSize && entry.Version == piece.Version }
+	if !isPlanned(file.Entry()) {
 		return errFileChanged
 	}
 	t.outcome.Counters[wire.MapInputBytes] += piece.Length
-	return read(watchedReader{file, t, progress}, piece)
+	if err := read(t.input(watchedReader{file, t, progress}, piece)); err != nil || piece.File.Scheme() != wire.SchemeFile {
+		return err // other storage never changes a file that is open
+	}
+	if entry, err := t.process.Store.Stat(t.Context, piece.File); err != nil || !isPlanned(entry) {
+		t.Offset = NoOffset
+		return errFileChanged
+	}
+	return nil
 }
 
 var errFileChanged = wire.Errorf(wire.ErrInvalid, "the file changed while the job ran")

@@ -23,22 +23,24 @@ type Task struct {
 	// Tallies that are too hot for a map look-up.
 	InputRecords, Groups, Emitted int64
 
-	process    *Process
-	own        map[string]*int64 // the job's counters
-	extras     map[string]*partFile
-	closers    []io.Closer
-	outcome    wire.Outcome
-	sampling   bool // it runs a mapper only to see its keys
-	aside      bool // it reads a side file
-	replacing  bool // an earlier job's output is at the output path
-	ended      bool // the program ran as far as it was meant to
-	publishing bool
-	owed       time.Duration // to the throttle
+	process      *Process
+	own          map[string]*int64 // the job's counters
+	extras       map[string]*partFile
+	closers      []io.Closer
+	outcome      wire.Outcome
+	sampling     bool // it runs a mapper only to see its keys
+	aside        bool // it reads a side file
+	peeking      bool // at input that maps will read too
+	replacing    bool // an earlier job's output is at the output path
+	ended        bool // the program ran as far as it was meant to
+	publishing   bool
+	inOutputStep bool
+	owed         time.Duration // to the throttle
 }
 
 func newTask(ctx context.Context, process *Process, assigned wire.Assignment, pulse *Pulse) *Task {
 	return &Task{
-		Assignment: assigned, Context: ctx, Pulse: pulse, Offset: noOffset,
+		Assignment: assigned, Context: ctx, Pulse: pulse, Offset: NoOffset,
 		process: process,
 		own:     map[string]*int64{},
 		extras:  map[string]*partFile{},
@@ -46,10 +48,10 @@ func newTask(ctx context.Context, process *Process, assigned wire.Assignment, pu
 	}
 }
 
-const (
-	noOffset       = -1
-	maxCounterName = 200
-)
+// NoOffset is the offset between records, and of records that have none.
+const NoOffset = -1
+
+const maxCounterName = 200
 
 // Count adds to one of the job's own counters.
 func (t *Task) Count(name string, n int64) {
@@ -83,9 +85,6 @@ func (t *Task) MayCombine() bool {
 }
 
 func (t *Task) close() {
-	for _, extra := range t.extras {
-		extra.file.Close()
-	}
 	for _, closer := range t.closers {
 		closer.Close()
 	}

@@ -14,7 +14,7 @@ import (
 // tidyLines maps the lines that are not blank, without the spaces at their ends.
 func tidyLines[K, V any](in []jobs.In, mapper func(line string, emit jobs.Emit[K, V]) error) jobs.Mapped[K, V] {
 	return jobs.Map(jobs.Lines(in...), func(_ *jobs.Task, line string, emit jobs.Emit[K, V]) error {
-		if line = strings.TrimSpace(line); line == "" {
+		if line = strings.TrimSpace(line); strings.Trim(line, ",;") == "" { // as a spreadsheet saves an empty row
 			return nil
 		}
 		return mapper(line, emit)

@@ -3,7 +3,7 @@
 //
 // The arguments are the job's, with two differences: the content of each input
 // stands for its path, and the output is left out. An option is "--name=value",
-// and --reducers and --skip-bad work too.
+// and --reducers, --split-size (in bytes) and --skip-bad work too.
 package jobstest
 
 import (
@@ -57,8 +57,9 @@ func Try(job *jobs.Job, args ...string) (Result, error) {
 		return Result{}, err
 	}
 	var combined, plain Result
+	chosen := submitted.Options.SplitSize
 	for _, splits := range []int64{2, 5} {
-		if inputSize > 0 {
+		if inputSize > 0 && chosen == 0 {
 			submitted.Options.SplitSize = inputSize/splits + 1
 		}
 		var hasCombiner bool
@@ -83,6 +84,8 @@ func submission(job *engine.Job, args []string, dir string) (submitted wire.Job,
 		switch n, _ := strconv.Atoi(text); name {
 		case "--reducers":
 			submitted.Options.Reducers = n
+		case "--split-size":
+			submitted.Options.SplitSize = int64(n)
 		case "--skip-bad":
 			submitted.Options.SkipBad = int64(n)
 		default:

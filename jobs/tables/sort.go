@@ -3,6 +3,7 @@ package tables
 
 import (
 	"bufio"
+	"errors"
 	"slices"
 
 	"mrw/jobs"
@@ -11,14 +12,27 @@ import (
 type sortArgs struct {
 	jobs.InOut
 	Key       []keySpec `flag:"key,k" help:"sort by fields F[.C][bnr][,F[.C][bnr]], counted from 1; may be repeated"`
+	Column    []string  `flag:"column,c" help:"the input is CSV with a header: sort by NAME[:nr]; may be repeated"`
 	Separator separator `flag:"field-separator,t" default:"" help:"fields end at this character, and not where blanks begin"`
 	Numeric   bool      `flag:"numeric-sort,n" help:"compare as decimal numbers"`
 	Reverse   bool      `flag:"reverse,r" help:"sort backwards"`
 	Unique    bool      `flag:"unique,u" help:"of lines with equal keys, keep only the first"`
 }
 
+func (args sortArgs) Validate() (err error) {
+	if args.Column != nil && args.Key != nil {
+		err = errors.New("--column is for CSV, and --key for plain lines: use one of them")
+	} else if args.Column != nil {
+		_, err = args.Separator.dialect()
+	}
+	return err
+}
+
 // Sort writes the lines of its input in order, across all parts.
 var Sort = jobs.New("sort", "sort lines, as GNU sort does with LC_ALL=C", func(d *jobs.Driver, args sortArgs) error {
+	if args.Column != nil {
+		return sortByColumns(d, args)
+	}
 	input := jobs.Lines(args.In...)
 	if args.Key == nil && !args.Numeric && !args.Reverse && !args.Unique { // the line is its own key
 		return jobs.Map(input, func(_ *jobs.Task, line string, emit jobs.Emit[string, jobs.None]) error {

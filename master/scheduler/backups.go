@@ -14,6 +14,7 @@ const (
 	minBackupGain     = time.Second
 	backupMargin      = 1.5
 	maxBackupsPerTask = 2
+	longStandstill    = time.Minute
 	// A worker is slow if a task takes it this many times as long as is typical.
 	slowFactor = 3
 	maxSamples = 64
@@ -96,7 +97,7 @@ func (s *Scheduler) findStragglers(st *step) {
 		kind = wire.Reduce
 	}
 	p := st.phase(kind)
-	if j.Options.NoBackups || p.count[pending] > 0 || len(p.samples) == 0 {
+	if j.Options.NoBackups || p.count[pending] > 0 {
 		st.stragglers = nil
 		return
 	}
@@ -115,8 +116,7 @@ func (s *Scheduler) findStragglers(st *step) {
 		if a.backup {
 			allowed--
 		}
-		fresh := p.typical().expected(a.size)
-		if a.left = s.timeLeft(a); a.left > max(time.Duration(backupMargin*float64(fresh)), fresh+minBackupGain) && s.working(a) >= minBackupGain {
+		if a.left = s.timeLeft(a); s.working(a) >= minBackupGain && s.lags(a, p) {
 			if j.slow[a.worker] = true; len(a.task.attempts) == 1 && a.task.backups < maxBackupsPerTask {
 				late = append(late, a)
 			}
@@ -125,6 +125,16 @@ func (s *Scheduler) findStragglers(st *step) {
 	slices.SortStableFunc(late, func(a, b *attempt) int { return cmp.Compare(b.left, a.left) })
 	st.stragglers = late[:min(len(late), max(allowed, 0))]
 	s.stirred = s.stirred || len(st.stragglers) > 0
+}
+
+// lags needs a finished task to compare with. Until there is one, as with a lone
+// reducer, only a long standstill or a worker that is known to be slow counts.
+func (s *Scheduler) lags(a *attempt, p *phase) bool {
+	if len(p.samples) == 0 {
+		return a.task.job.slow[a.worker] && a.left > minBackupGain || min(s.now.Sub(a.advanced), s.working(a)) > longStandstill
+	}
+	fresh := p.typical().expected(a.size)
+	return a.left > max(time.Duration(backupMargin*float64(fresh)), fresh+minBackupGain)
 }
 
 // unaided returns the stragglers that still run alone.

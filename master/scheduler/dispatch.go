@@ -99,9 +99,27 @@ func (s *Scheduler) makeRoomForMaps(st *step) {
 		return
 	}
 	candidates := slices.DeleteFunc(slices.Clone(st.job.live), func(a *attempt) bool { return !a.fetching || !wouldServe(a.worker) })
+	if len(candidates) == 0 && st.maps.count[running] == 0 {
+		candidates = s.stuckReducer(wouldServe)
+	}
 	slices.SortStableFunc(candidates, func(a, b *attempt) int { return b.started.Compare(a.started) })
 	for _, a := range candidates[:min(wanted-st.job.dying, len(candidates))] {
 		s.kill(a)
 	}
 	s.stirred = false // those reducers wait for the maps
+}
+
+// stuckReducer finds, on a worker that would serve, another job's reducer whose maps
+// have no slot either. Without it two jobs could wait for each other for ever.
+func (s *Scheduler) stuckReducer(wouldServe func(*worker) bool) (stuck []*attempt) {
+	for _, w := range s.roster {
+		for _, a := range w.attempts {
+			if a.dying && wouldServe(w) {
+				return nil // a slot is on its way
+			} else if a.fetching && a.task.step.maps.count[pending] > 0 && a.task.step.maps.count[running] == 0 && wouldServe(w) {
+				stuck = []*attempt{a}
+			}
+		}
+	}
+	return stuck
 }

@@ -96,6 +96,7 @@ func (st *step) finish(sum StepSummary) {
 		st.result.Parts = append(st.result.Parts, st.writers().tasks[i].result.part)
 	}
 	st.job.open, st.outputs, st.asleep, st.stragglers = nil, nil, nil, nil
+	st.job.rifts, st.job.shunned = nil, nil // they may have healed
 	clear(st.held)
 }
 

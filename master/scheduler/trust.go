@@ -43,10 +43,10 @@ const (
 	maxStrikes = 3
 )
 
-// bench gives a worker no new tasks for a while, unless it is the last. It still
+// bench gives a worker no new tasks for a while, unless it is the last for the job. It still
 // serves the map outputs that it has.
 func (s *Scheduler) bench(j *job, w *worker, reason string) {
-	if !w.usable() || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other != w && other.usable() }) {
+	if !w.usable() || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other != w && other.usable() && j.runsOn(other) }) {
 		return
 	}
 	w.benchTime, w.strikes = min(max(2*w.benchTime, firstBench), maxBench), 0
@@ -60,14 +60,16 @@ func (s *Scheduler) strike(j *job, w *worker, reason string) {
 	}
 }
 
-// reviewBench lets workers back when their time is up, or when nobody else is left.
+// reviewBench lets workers back when their time is up, or when a job has nobody else left.
 func (s *Scheduler) reviewBench() {
 	if len(s.benched) == 0 {
 		return
 	}
-	needed := !slices.ContainsFunc(s.roster, (*worker).usable)
+	stranded := slices.DeleteFunc(slices.Clone(s.active), func(j *job) bool {
+		return slices.ContainsFunc(s.roster, func(w *worker) bool { return w.usable() && j.runsOn(w) })
+	})
 	s.benched = slices.DeleteFunc(s.benched, func(w *worker) bool {
-		back := needed || s.due(w.benchedUntil)
+		back := slices.ContainsFunc(stranded, func(j *job) bool { return j.runsOn(w) }) || s.due(w.benchedUntil)
 		if back {
 			w.benchedUntil, s.stirred = time.Time{}, true
 		}

@@ -88,6 +88,7 @@ func (s *Scheduler) adopt(w *worker, outcome wire.Outcome, adopted map[*job]int)
 	if t.state != done && !upsetsReducers && t.demerit(w) == 0 {
 		outcome.Counters = countLocality(t, w, outcome.Counters)
 		s.acceptMapOutput(t, w, outcome)
+		t.losses = max(t.losses-1, 0) // it was not lost after all
 		s.killAttempts(t)
 		s.stirred, adopted[j] = true, adopted[j]+1
 	}

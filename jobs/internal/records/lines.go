@@ -2,12 +2,13 @@
 //
 // A piece owns the records that start in it, and reads past its end to finish
 // the last. So the pieces of a file, wherever they are cut, yield each record
-// exactly once.
+// exactly once. A file that has to be decoded belongs whole to its first piece.
 package records
 
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/dustin/go-humanize"
@@ -20,30 +21,42 @@ type Visit func(record []byte, offset int64) error
 
 const readSize = 256 << 10
 
+// ErrTooLong is a record past the limit.
+var ErrTooLong = wire.Errorf(wire.ErrInvalid, "longer than the record limit")
+
 var byteOrderMark = []byte("\ufeff")
 
 // Lines visits the lines of a piece, without their ends: LF, CRLF or a lone CR.
-// A UTF-8 byte order mark is no part of the first line.
-func Lines(file io.ReaderAt, piece wire.Piece, limit int, visit Visit) error {
-	end := piece.Offset + piece.Length
+// A byte order mark is no part of the first line.
+func Lines(in Input, visit Visit) error { return scan(in, 0, visit) }
+
+// scan takes line ends within quotes as data, if it is given a separator of fields.
+func scan(in Input, separator byte, visit Visit) error {
 	// Starting a byte early makes the first line found, whole or not, another piece's.
-	s := scanner{file: file, size: piece.FileSize, offset: max(piece.Offset-1, 0), end: end, limit: limit}
-	s.buffer = make([]byte, min(readSize, piece.Length+4<<10))
-	if piece.Offset > 0 {
+	// That cannot tell a quoted line end, so such pieces are cut between records.
+	skipFirst := in.Offset > 0 && (separator == 0 || in.Sampling)
+	start := in.Offset
+	if skipFirst {
+		start--
+	}
+	from, err := in.open(start, true)
+	if err != nil || from.Reader == nil {
+		return err
+	}
+	s := scanner{span: from, limit: in.Limit, buffer: make([]byte, min(readSize-1, from.end-from.offset, in.FileSize*8)+1)}
+	if skipFirst && !s.decoded {
 		if _, err := s.line(false); err != nil {
 			return err
 		}
 	}
-	for s.offset < end {
+	for s.separator = separator; s.offset < s.end; {
 		start := s.offset
 		line, err := s.line(true)
-		if err != nil {
-			return err
-		}
 		if start == 0 {
-			if line = bytes.TrimPrefix(line, byteOrderMark); len(line) == 0 && s.offset == int64(len(byteOrderMark)) {
-				return nil // an empty file, as Notepad saves it
-			}
+			line = bytes.TrimPrefix(line, byteOrderMark)
+		}
+		if err != nil || len(line) == 0 && s.unended { // the end, or a file of nothing but the mark
+			return err
 		}
 		if err := visit(line, start); err != nil {
 			return err
@@ -53,29 +66,32 @@ func Lines(file io.ReaderAt, piece wire.Piece, limit int, visit Visit) error {
 }
 
 type scanner struct {
-	file      io.ReaderAt
-	size, end int64
+	span      // its offset is the window's
 	limit     int
+	separator byte
 	buffer    []byte
 	window    []byte // loaded and not yet consumed
-	offset    int64  // of the window
-	hasCR     bool   // else the search for LF alone, which is vectorised, is enough
+	atEOF     bool
+	unended   bool // the last line ran into the end of the file
+	hasCR     bool // else the search for LF alone, which is vectorised, is enough
 }
 
 // line consumes a line. One that is not kept may be of any length, and is
 // followed no further than the end of the piece.
 func (s *scanner) line(keep bool) ([]byte, error) {
 	for {
-		length, ending := s.findEnd()
-		if length > s.limit && keep {
-			return nil, wire.Errorf(wire.ErrInvalid, "the line at byte %d is longer than the record limit of %s",
-				s.offset, humanize.IBytes(uint64(s.limit)))
+		length, ending := s.findEnd(0)
+		if s.separator != 0 && bytes.IndexByte(s.window[:length], '"') >= 0 {
+			length, ending = s.findEndOutsideQuotes()
 		}
-		atEOF := s.offset+int64(len(s.window)) == s.size
+		if length > s.limit && keep {
+			return nil, fmt.Errorf("the record at byte %d is %w of %s", s.offset, ErrTooLong, humanize.IBytes(uint64(s.limit)))
+		}
 		mayBeHalfOfCRLF := ending == 1 && length+1 == len(s.window) && s.window[length] == '\r'
-		if atEOF || ending > 0 && !mayBeHalfOfCRLF {
+		if s.atEOF || ending > 0 && !mayBeHalfOfCRLF {
 			line := s.window[:length]
 			s.consume(length + ending)
+			s.unended = ending == 0
 			return line, nil
 		}
 		if !keep {
@@ -89,16 +105,17 @@ func (s *scanner) line(keep bool) ([]byte, error) {
 	}
 }
 
-// findEnd returns the length of the window's first line and of its ending, if it has one.
-func (s *scanner) findEnd() (length, ending int) {
+// findEnd returns where in the window the line that goes on at from ends, and the
+// length of its ending, if it has one.
+func (s *scanner) findEnd(from int) (end, ending int) {
 	if !s.hasCR {
-		if length = bytes.IndexByte(s.window, '\n'); length >= 0 {
-			return length, 1
+		if length := bytes.IndexByte(s.window[from:], '\n'); length >= 0 {
+			return from + length, 1
 		}
 		return len(s.window), 0
 	}
-	for i, b := range s.window {
-		if b == '\r' && i+1 < len(s.window) && s.window[i+1] == '\n' {
+	for i := from; i < len(s.window); i++ {
+		if b := s.window[i]; b == '\r' && i+1 < len(s.window) && s.window[i+1] == '\n' {
 			return i, 2
 		} else if b == '\r' || b == '\n' {
 			return i, 1
@@ -111,22 +128,13 @@ func (s *scanner) consume(n int) { s.window, s.offset = s.window[n:], s.offset+i
 
 func (s *scanner) load() error {
 	if len(s.window) == len(s.buffer) {
-		s.buffer = make([]byte, min(2*len(s.buffer), s.limit+2))
+		s.buffer = make([]byte, min(max(2*len(s.buffer), 4<<10), s.limit+2))
 	}
 	kept := copy(s.buffer, s.window)
-	s.window = s.buffer[:min(int64(len(s.buffer)), s.size-s.offset)]
-	err := readFull(s.file, s.window[kept:], s.offset+int64(kept))
-	s.hasCR = bytes.IndexByte(s.window, '\r') >= 0
-	return err
-}
-
-func readFull(file io.ReaderAt, into []byte, offset int64) error {
-	n, err := file.ReadAt(into, offset)
-	switch {
-	case n == len(into):
+	n, err := s.fill(s.buffer[kept:])
+	s.window, s.atEOF = s.buffer[:kept+n], errors.Is(err, io.EOF)
+	if s.hasCR = bytes.IndexByte(s.window, '\r') >= 0; s.atEOF {
 		return nil
-	case errors.Is(err, io.EOF):
-		return wire.Errorf(wire.ErrInvalid, "the file shrank while the job ran")
 	}
 	return err
 }

@@ -2,7 +2,6 @@ package records
 
 import (
 	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,10 +12,16 @@ import (
 	"mrw/wire"
 )
 
-func inPieces(text string, size int, read func(io.ReaderAt, wire.Piece, Visit) error) (found []string, err error) {
+type reader func(Input, Visit) error
+
+func inPieces(text string, size int, read reader) ([]string, error) {
+	return namedInPieces("", text, size, read)
+}
+
+func namedInPieces(name, text string, size int, read reader) (found []string, err error) {
 	for offset := 0; offset < len(text) && err == nil; offset += size {
-		piece := wire.Piece{Offset: int64(offset), Length: int64(min(size, len(text)-offset)), FileSize: int64(len(text))}
-		err = read(strings.NewReader(text), piece, func(record []byte, _ int64) error {
+		piece := wire.Piece{File: wire.SchemeFile.Path(name), Offset: int64(offset), Length: int64(min(size, len(text)-offset)), FileSize: int64(len(text))}
+		err = read(Input{Piece: piece, Data: strings.NewReader(text), Limit: 1 << 20}, func(record []byte, _ int64) error {
 			found = append(found, string(record))
 			return nil
 		})
@@ -24,8 +29,11 @@ func inPieces(text string, size int, read func(io.ReaderAt, wire.Piece, Visit) e
 	return found, err
 }
 
-func linesUpTo(limit int) func(io.ReaderAt, wire.Piece, Visit) error {
-	return func(file io.ReaderAt, piece wire.Piece, visit Visit) error { return Lines(file, piece, limit, visit) }
+func linesUpTo(limit int) reader {
+	return func(in Input, visit Visit) error {
+		in.Limit = limit
+		return Lines(in, visit)
+	}
 }
 
 var lineEnd = regexp.MustCompile("\r\n|\r|\n")
@@ -52,6 +60,9 @@ func TestLinesAreTheSameAtEverySplitSize(t *testing.T) {
 func FuzzLines(f *testing.F) {
 	f.Add("\ufeffa\r\nb\rc\n\nd", uint8(2))
 	f.Fuzz(func(t *testing.T, text string, size uint8) {
+		if head := []byte(text[:min(len(text), headSize)]); isUTF16(head) || checkText("", head) != nil {
+			return
+		}
 		if got, err := inPieces(text, 1+int(size), linesUpTo(len(text))); err != nil || !slices.Equal(got, modelLines(text)) {
 			t.Errorf("got %q, %v", got, err)
 		}
@@ -81,15 +92,15 @@ func TestLongLineIsRefusedQuickly(t *testing.T) {
 	const limit = 1 << 20
 	for offset, want := range map[int64]error{0: wire.ErrInvalid, 5: nil} {
 		var file endlessLine
-		err := Lines(&file, wire.Piece{Offset: offset, Length: 100, FileSize: 1 << 40}, limit, nil)
-		if !errors.Is(err, want) || file.read > limit+2 {
+		err := Lines(Input{Piece: wire.Piece{Offset: offset, Length: 100, FileSize: 1 << 40}, Data: &file, Limit: limit}, nil)
+		if !errors.Is(err, want) || file.read > limit+headSize+2 {
 			t.Errorf("from byte %d: error %v after %d bytes", offset, err, file.read)
 		}
 	}
 }
 
 func TestFixedRecordsAreTheSameAtEverySplitSize(t *testing.T) {
-	triples := func(file io.ReaderAt, piece wire.Piece, visit Visit) error { return Fixed(file, piece, 3, visit) }
+	triples := func(in Input, visit Visit) error { return Fixed(in, 3, visit) }
 	for size := 1; size <= 9; size++ {
 		if got, err := inPieces("abcdefghi", size, triples); err != nil || !slices.Equal(got, []string{"abc", "def", "ghi"}) {
 			t.Errorf("in pieces of %d: %q, %v", size, got, err)

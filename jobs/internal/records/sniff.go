@@ -1,37 +1,62 @@
 package records
 
 import (
-	"io"
+	"path"
+	"regexp"
 	"strings"
 
 	"mrw/wire"
 )
 
-// notText lists the beginnings of files that people mistake for text. Read as
-// lines, they would give a plausible and wrong result.
-var notText = []struct{ magic, name string }{
-	{"\x1f\x8b", "gzip-compressed"},
-	{"\x28\xb5\x2f\xfd", "zstd-compressed"},
-	{"\x04\x22\x4d\x18", "lz4-compressed"},
-	{"\xfd7zXZ\x00", "xz-compressed"},
-	{"BZh91AY&SY", "bzip2-compressed"},
-	{"PK\x03\x04", "a zip archive"},
-	{"PAR1\x15", "a Parquet file"},
-	{"SEQ\x06", "a SequenceFile"},
-	{"\xff\xfe", "UTF-16"},
-	{"\xfe\xff", "UTF-16"},
+// headSize reaches the mark of a tar archive.
+const headSize = 265
+
+const (
+	decompressFirst = "decompress it first"
+	exportFirst     = "export it as text first"
+)
+
+// notText lists what people mistake for text. Read as lines, it would give a
+// plausible and wrong result. Some formats have no mark but their extension.
+var notText = []struct{ mark, extension, name, advice string }{
+	{"\x1f\x8b", "", "gzip-compressed", "name it .gz, which is read as such"},
+	{"\x28\xb5\x2f\xfd", "", "zstd-compressed", "name it .zst, which is read as such"},
+	{lz4Mark, "", "lz4-compressed", "name it .lz4, which is read as such"},
+	{"\xfd7zXZ\x00", ".xz", "xz-compressed", decompressFirst},
+	{"\xff\x06\x00\x00sNaPpY", ".snappy", "snappy-compressed", decompressFirst},
+	{"\x89LZO\x00", ".lzo", "LZO-compressed", decompressFirst},
+	{"\x89LZO\x00", ".lzo_deflate", "LZO-compressed", decompressFirst},
+	{"PK\x03\x04", ".zip", "a zip archive, or an Office document", "unpack it, or " + exportFirst},
+	{"7z\xbc\xaf\x27\x1c", "", "a 7z archive", "unpack it first"},
+	{"PAR1\x15", ".parquet", "a Parquet file", exportFirst},
+	{"SEQ\x06", "", "a SequenceFile", exportFirst},
+	{"Obj\x01", "", "an Avro file", exportFirst},
+	{"\xd0\xcf\x11\xe0", "", "an Office document", exportFirst},
+	{"%PDF-1.", "", "a PDF document", exportFirst},
+	{"\xff\xfe\x00\x00", "", "UTF-32", "save it as UTF-8 first"},
+	{"\x00\x00\xfe\xff", "", "UTF-32", "save it as UTF-8 first"},
 }
 
-// CheckText refuses a file that is plainly not text.
-func CheckText(file io.ReaderAt, size int64) error {
-	head := make([]byte, min(size, 16))
-	if err := readFull(file, head, 0); err != nil {
-		return err
+var bzip2Mark = regexp.MustCompile(`^BZh[1-9]1AY&SY`)
+
+func extensionOf(file wire.Path) string { return strings.ToLower(path.Ext(file.Name())) }
+
+// checkText refuses a file that is plainly not text.
+func checkText(file wire.Path, head []byte) error {
+	refuse := func(name, advice string) error {
+		return wire.Errorf(wire.ErrInvalid, "the file is %s: %s", name, advice)
 	}
+	extension, text := extensionOf(file), string(head)
 	for _, form := range notText {
-		if strings.HasPrefix(string(head), form.magic) {
-			return wire.Errorf(wire.ErrInvalid, "the file is %s: convert it to plain UTF-8 text first", form.name)
+		if strings.HasPrefix(text, form.mark) || extension != "" && extension == form.extension {
+			return refuse(form.name, form.advice)
 		}
+	}
+	switch {
+	case bzip2Mark.Match(head):
+		return refuse("bzip2-compressed", "name it .bz2, which is read as such")
+	case len(text) == headSize && (text[257:] == "ustar\x0000" || text[257:] == "ustar  \x00"):
+		return refuse("a tar archive", "unpack it first")
 	}
 	return nil
 }
