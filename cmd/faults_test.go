@@ -88,18 +88,17 @@ func TestRandomKeysLoseAndDuplicateNothing(t *testing.T) {
 		t.Run(fmt.Sprint("master too: ", masterToo), func(t *testing.T) {
 			u := newUser(t)
 			c := u.cluster(3)
-			job, id := u.startScatter()
+			job, _ := u.startScatter()
 			if masterToo {
 				c.Master.Kill()
 			}
 			if holderOfMapOutput(c).Kill(); masterToo {
 				u.check(c.Master.Start())
 			}
-			u.eventually("the committed reducer is sent back", func() bool {
-				status := u.start("status", string(id))
-				return status.Wait() == nil && strings.Contains(status.stdout.String(), "the reducers start over")
-			})
-			u.finishScatter(job)
+			// Reducers that have all their input keep their slots, so the maps may run again only once the gate is open.
+			if status, events := u.finishScatter(job); status.Counters[wire.Rollbacks] == 0 {
+				t.Errorf("the committed reducer was not sent back: %s", events)
+			}
 		})
 	}
 }
