@@ -206,6 +206,10 @@ func TestTablesAsSpreadsheetsSaveThem(t *testing.T) {
 		"Hot drinks\t3.5\nOther\t101\n", false)
 	agrees(t, exercises.Grandparents, []string{"\ufeffchild,parent\r\n\"Li, Al\",Bo,\r\n,,\r\nBo,\"Cy\"\r\n"}, "Li, Al\tCy\n", false)
 	agrees(t, exercises.Rank, []string{"\xff\xfe7\x00\r\x00\n\x003\x00"}, "1\t3\n2\t7\n", true)
+	agrees(t, exercises.Max, []string{"\"5\"\r\n7,\r\n"}, "7\n", true)
+	if got, err := jobstest.Try(exercises.Max, "1,200\n"); err == nil {
+		t.Errorf("a separator of thousands gave %q", got.Output)
+	}
 	for _, line := range []string{"tea 1 234.50", "tea;2,5", "tea;2", "item,amount", "tea,\"1,200\""} {
 		if got, err := jobstest.Try(exercises.Expenses, "bus 1\n"+line); err == nil || !strings.Contains(err.Error(), "line 2") {
 			t.Errorf("%s: got %q, %v", line, got.Output, err)

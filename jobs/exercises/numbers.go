@@ -29,10 +29,20 @@ func parseInteger(text string, bits int) (int64, error) {
 	return n, nil
 }
 
+// parseColumn reads a line of a table with one column, of integers.
+func parseColumn(line string) (int64, error) {
+	if strings.ContainsAny(line, `",`) { // a CSV reader for every line would be slow
+		if row, err := cells(line, ','); err == nil && len(row) == 1 {
+			line = row[0]
+		}
+	}
+	return parseInteger(line, 64)
+}
+
 // Max writes the largest of some integers.
 var Max = jobs.New("max", "find the largest integer", func(d *jobs.Driver, args jobs.InOut) error {
 	return tidyLines(args.In, func(line string, emit jobs.Emit[jobs.None, int64]) error {
-		n, err := parseInteger(line, 64)
+		n, err := parseColumn(line)
 		if err == nil {
 			emit(jobs.None{}, n)
 		}
@@ -53,7 +63,7 @@ type (
 // each ranks its own range, and then the sizes of the ranges before it are added.
 var Rank = jobs.New("rank", "rank integers from the smallest", func(d *jobs.Driver, args jobs.InOut) error {
 	numbers := tidyLines(args.In, func(line string, emit jobs.Emit[int64, int64]) error {
-		n, err := parseInteger(line, 64)
+		n, err := parseColumn(line)
 		if err == nil {
 			emit(n, 1)
 		}
