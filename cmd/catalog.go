@@ -14,8 +14,15 @@ import (
 // section is some jobs under one heading of `mrw list`.
 type section struct {
 	heading string
-	jobs    []*jobs.Job
+	jobs    []*engine.Job
 	stock   bool // every mrw has them
+}
+
+func enginesOf(all []*jobs.Job) (engines []*engine.Job) {
+	for _, job := range all {
+		engines = append(engines, job.Engine())
+	}
+	return engines
 }
 
 // knownJob is a job in this binary.
@@ -29,14 +36,21 @@ type knownJob struct {
 func knownJobs(sections ...section) (all []knownJob) {
 	for _, s := range sections {
 		for _, job := range s.jobs {
-			if i := slices.IndexFunc(all, func(known knownJob) bool { return known.Name == job.Engine().Name }); i < 0 {
-				all = append(all, knownJob{job.Engine(), s.heading, s.stock})
+			if i := slices.IndexFunc(all, func(known knownJob) bool { return known.Name == job.Name }); i < 0 {
+				all = append(all, knownJob{job, s.heading, s.stock})
 			} else if all[i].heading == s.heading {
 				panic("two jobs are called " + all[i].Name)
 			}
 		}
 	}
 	return all
+}
+
+func runnable(all []knownJob) (engines []*engine.Job) {
+	for _, job := range all {
+		engines = append(engines, job.Job)
+	}
+	return engines
 }
 
 func listCommand(all []knownJob) *cli.Command {

@@ -52,9 +52,7 @@ func (f files) contents(operands []string) (entries []store.Entry, err error) {
 		found, err := f.find([]string{operand}, storedPath)
 		if named, _ := storedPath(operand); err == nil && found[0].Path == named && found[0].Kind == store.Folder {
 			found, err = f.List(f.ctx, named)
-			found = slices.DeleteFunc(found, func(entry store.Entry) bool {
-				return entry.Path == wire.Staging("") || entry.Path == wire.BinaryID("").Path()
-			})
+			found = slices.DeleteFunc(found, func(entry store.Entry) bool { return entry.Path.IsReserved() })
 		}
 		if err != nil {
 			return nil, err

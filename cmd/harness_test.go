@@ -23,7 +23,7 @@ import (
 // Given anything but test flags, the test binary is mrw, with the test jobs added.
 func TestMain(m *testing.M) {
 	if len(os.Args) > 1 && !strings.HasPrefix(os.Args[1], "-test.") {
-		run(section{heading: "Tests", jobs: testJobs, stock: true})
+		run(section{heading: "Tests", jobs: enginesOf(testJobs), stock: true})
 	}
 	_ = os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1")
 	useTestS3()

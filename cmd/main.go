@@ -13,37 +13,41 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"mrw/cmd/hadoop"
 	"mrw/jobs"
 	"mrw/jobs/catalog"
-	"mrw/jobs/engine"
+	"mrw/jobs/streaming"
+	"mrw/wire"
 	"mrw/worker"
 )
 
 // Main runs the command line with these jobs beside the compiled-in ones, and exits.
 // Call it first thing in main, because workers start the same program to run tasks.
-func Main(own ...*jobs.Job) { run(section{heading: "Your jobs", jobs: own}) }
+func Main(own ...*jobs.Job) { run(section{heading: "Your jobs", jobs: enginesOf(own)}) }
 
 func run(first section) {
-	all := knownJobs(first, section{"Tools", catalog.Tools(), true}, section{"Examples", catalog.Examples(), true})
-	var runnable []*engine.Job
-	for _, job := range all {
-		runnable = append(runnable, job.Job)
-	}
-	worker.ServeIfTaskProcess(runnable)
+	all := knownJobs(first,
+		section{"Tools", append(enginesOf(catalog.Tools()), &streaming.Job), true},
+		section{"Examples", enginesOf(catalog.Examples()), true})
+	worker.ServeIfTaskProcess(runnable(all))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(exitStatus(execute(ctx, all, os.Args[1:])))
+	if args, isHadoop := hadoopArgs(); isHadoop {
+		os.Exit(hadoop.Main(ctx, hadoopHost(all), args))
+	}
+	os.Exit(exitStatus(execute(ctx, all, os.Args[1:], func(job wire.JobID) { fmt.Println(job) })))
 }
 
-func execute(ctx context.Context, all []knownJob, args []string) error {
+func execute(ctx context.Context, all []knownJob, args []string, detached func(wire.JobID)) error {
 	app := &cli.App{
 		Name:  "mrw",
 		Usage: "a MapReduce cluster in one binary",
 		Commands: []*cli.Command{
 			runCommand(all), listCommand(all),
-			masterCommand(), joinCommand(), submitCommand(all),
+			masterCommand(), joinCommand(), submitCommand(all, detached),
 			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(), drainCommand(), fsCommand(), chaosCommand(),
+			{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job", UsageText: "see `mrw hadoop --help`"},
 		},
 		ExitErrHandler: func(*cli.Context, error) {},
 	}

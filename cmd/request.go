@@ -6,7 +6,6 @@ import (
 	"math"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -73,7 +72,7 @@ func parseTaskTimeout(text string) (time.Duration, error) {
 // jobCommand completes a command that has a subcommand for each job.
 func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, *request) error) *cli.Command {
 	r := new(request)
-	var typed []typedOption
+	var typed []wire.Arg
 	command.ArgsUsage, command.Flags = jobArgsUsage, append(r.flags(), command.Flags...)
 	command.UsageText = fmt.Sprintf("mrw %s JOB ARGS... [options]", command.Name)
 	for _, job := range all {
@@ -97,28 +96,34 @@ func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, 
 }
 
 // bind checks the job's arguments, and makes its paths mean the same on any machine.
-func (r *request) bind(job knownJob, operands []string, typed []typedOption) error {
+func (r *request) bind(job knownJob, operands []string, typed []wire.Arg) error {
 	params, err := job.Match(len(operands))
 	if err != nil {
 		return err
 	}
 	for i, param := range params {
-		typed = slices.Insert(typed, i, typedOption{param, operands[i]})
+		r.Args = append(r.Args, wire.Arg{Param: param.Name, Text: operands[i]})
+	}
+	if r.Args = append(r.Args, typed...); job.Prepare != nil {
+		if r.Args, err = job.Prepare(r.Args, &r.Options); err != nil {
+			return err
+		}
 	}
 	r.ID, r.Name, r.stock = wire.NewJobID(), job.Name, job.stock
-	for i, arg := range typed {
-		if r.Args = append(r.Args, wire.Arg{Param: arg.param.Name, Text: arg.text}); arg.param.Role == engine.Plain {
+	for i, arg := range r.Args {
+		param := job.Param(arg.Param)
+		if param.Role == engine.Plain {
 			continue
 		}
-		path, err := parsePath(arg.text)
-		if arg.text == "-" && arg.param.Role == engine.Output {
+		path, err := parsePath(arg.Text)
+		if arg.Text == "-" && param.Role == engine.Output {
 			err = errors.New("a job writes a folder, not standard output")
 		}
 		if err != nil {
-			return fmt.Errorf("%s cannot be %q: %w", arg.param.Label(), arg.text, err)
+			return fmt.Errorf("%s cannot be %q: %w", param.Label(), arg.Text, err)
 		}
-		r.paths = append(r.paths, pathArg{i, arg.param.Role, arg.text, path, !hasScheme.MatchString(arg.text)})
-		if r.Args[i].Text = string(path); arg.param.Role == engine.Output {
+		r.paths = append(r.paths, pathArg{i, param.Role, arg.Text, path, !hasScheme.MatchString(arg.Text)})
+		if r.Args[i].Text = string(path); param.Role == engine.Output {
 			r.Output = path
 		}
 	}

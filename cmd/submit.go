@@ -13,7 +13,7 @@ import (
 	"mrw/wire"
 )
 
-func submitCommand(all []knownJob) *cli.Command {
+func submitCommand(all []knownJob, detached func(wire.JobID)) *cli.Command {
 	var access credentials
 	var detach bool
 	var binaries []string
@@ -58,7 +58,7 @@ func submitCommand(all []knownJob) *cli.Command {
 			_ = s.RemoveAll(context.WithoutCancel(c.Context), wire.Staging(r.ID)) // the first error says more
 			return err
 		case detach:
-			fmt.Println(r.ID)
+			detached(r.ID)
 			return nil
 		}
 		return r.see(c.Context)

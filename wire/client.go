@@ -25,6 +25,9 @@ type Client struct {
 	session *yamux.Session
 }
 
+// Masters returns the addresses that the client tries.
+func (c *Client) Masters() []Address { return c.masters }
+
 // NewClient returns a client of the first of the masters that answers.
 func NewClient(token Token, masters ...Address) *Client {
 	dialer := NewDialer(token, "")

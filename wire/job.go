@@ -42,6 +42,8 @@ type Options struct {
 	SkipBad     int64 // how many bad records may be skipped
 	NoBackups   bool
 	TaskRate    int64 // bytes a second that a task may read, and write
+	// ShortPartNames gives part-00000, in place of part-r-00000.
+	ShortPartNames bool `codec:",omitempty"`
 }
 
 // Compression says when map output is compressed on its way to a reducer.

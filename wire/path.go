@@ -77,3 +77,6 @@ func (p Path) String() string {
 	}
 	return stagedPrefix.ReplaceAllLiteralString(string(p), "/")
 }
+
+// IsReserved reports whether p is one of the folders that mrw keeps for itself in the store.
+func (p Path) IsReserved() bool { return p == Staging("") || p == BinaryID("").Path() }

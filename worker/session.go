@@ -112,6 +112,6 @@ func (s *session) release(release wire.Release, freed []string) {
 		s.pool.retire(func(c *child) bool { return c.job == release.Job })
 	}
 	for _, path := range freed {
-		os.Remove(path)
+		os.RemoveAll(path)
 	}
 }

@@ -96,6 +96,16 @@ func jobFrames() string {
 	return strings.Join(kept, "\n")
 }
 
+// Detailed is an error with some lines that explain it, such as the end of a log.
+type Detailed struct {
+	Err    error
+	Detail string
+}
+
+func (d Detailed) Error() string { return d.Err.Error() }
+
+func (d Detailed) Unwrap() error { return d.Err }
+
 // fail records the attempt's first error, and who is to blame for it.
 func (t *Task) fail(err error) {
 	if err == nil || t.outcome.Failure != nil {
@@ -104,6 +114,9 @@ func (t *Task) fail(err error) {
 	t.outcome.Failure = &wire.Failure{Blame: t.blame(err), Message: err.Error()}
 	if t.outcome.Failure.Blame == wire.BlameWorker && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)) {
 		t.outcome.Failure.Message = "the disk has no room for the shuffle: " + err.Error()
+	}
+	if detailed, ok := errors.AsType[Detailed](err); ok {
+		t.outcome.Failure.Detail = detailed.Detail
 	}
 	if lost, ok := errors.AsType[*shuffle.MapOutputError](err); ok {
 		t.outcome.Failure.Blame, t.outcome.Failure.Source = wire.BlameMapOutput, lost.Source

@@ -18,6 +18,8 @@ type Job struct {
 	Help          string
 	Example       Example
 	Params        []Param
+	// Prepare, if it is set, rewrites the arguments as they were typed, and may change the options.
+	Prepare func(typed []wire.Arg, options *wire.Options) ([]wire.Arg, error)
 	// Bind parses the arguments, in which each path is a [wire.Path].
 	Bind func(args []wire.Arg) (Program, error)
 }
@@ -56,6 +58,14 @@ func (p Param) Label() string {
 		return "--" + p.Flags[0]
 	}
 	return p.Name
+}
+
+// Param returns the parameter with a name. One that only Prepare gives is plain.
+func (j *Job) Param(name string) Param {
+	if i := slices.IndexFunc(j.Params, func(param Param) bool { return param.Name == name }); i >= 0 {
+		return j.Params[i]
+	}
+	return Param{Name: name}
 }
 
 func (j *Job) operands() []Param {

@@ -45,6 +45,9 @@ func (t *Task) createPart(output string, bufferSize int, options store.Options) 
 
 func (t *Task) partName(output string, writer wire.TaskKind, index int) string {
 	extension, _ := records.Compressor(t.Job.Options.Compress)
+	if output == "part" && t.Job.Options.ShortPartNames {
+		return fmt.Sprintf("part-%05d%s", index, extension)
+	}
 	return fmt.Sprintf("%s-%.1s-%05d%s", output, writer, index, extension)
 }
 

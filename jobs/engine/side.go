@@ -4,11 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-
-	"golang.org/x/sys/unix"
 
 	"mrw/store"
 	"mrw/wire"
@@ -67,20 +64,14 @@ func (t *Task) readCached(entry store.Entry, read func(io.ReaderAt) error) error
 		return err
 	}
 	defer file.Close()
-	t.Pulse.await(func() { err = t.fillOnce(file, entry) })
-	if err != nil {
+	if err := t.exclusively(file, func() error { return t.fillOnce(file, entry) }); err != nil {
 		return err
 	}
 	return read(file)
 }
 
-// fillOnce takes a copy of the right size as whole. The lock dies with its holder,
-// and the next task then starts over.
+// fillOnce takes a copy of the right size as whole.
 func (t *Task) fillOnce(file *os.File, entry store.Entry) error {
-	if err := unix.Flock(int(file.Fd()), unix.LOCK_EX); err != nil {
-		return &fs.PathError{Op: "lock", Path: file.Name(), Err: err}
-	}
-	defer unix.Flock(int(file.Fd()), unix.LOCK_UN) //nolint:errcheck // closing it unlocks it too
 	if info, err := file.Stat(); err != nil || info.Size() == entry.Size {
 		return err
 	}
@@ -94,14 +85,4 @@ func (t *Task) fillOnce(file *os.File, entry store.Entry) error {
 	}
 	_, err = io.Copy(file, io.NewSectionReader(source, 0, entry.Size))
 	return err
-}
-
-// TempFile returns a file with no name, on the worker's disk, that lasts as long as the attempt.
-func (t *Task) TempFile() (*os.File, error) {
-	file, err := os.CreateTemp(t.process.ScratchDir, "temp")
-	if err != nil {
-		return nil, err
-	}
-	t.closers = append(t.closers, file)
-	return file, os.Remove(file.Name())
 }

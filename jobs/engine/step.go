@@ -56,6 +56,11 @@ func (s *Step) partitioning(plan *wire.Plan) shuffle.Partitioning {
 	return shuffle.ByHash(plan.Reducers)
 }
 
+// Decompressed reads a file as a job would, before it looks for records.
+func Decompressed(file *io.SectionReader, name wire.Path) (io.Reader, error) {
+	return records.Decompressed(file, name)
+}
+
 // ReadPiece visits the records of a piece. It has no data for made-up rows.
 type ReadPiece func(records.Input) error
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"mrw/wire"
@@ -35,6 +36,7 @@ type Task struct {
 	ended        bool // the program ran as far as it was meant to
 	publishing   bool
 	inOutputStep bool
+	throttling   sync.Mutex
 	owed         time.Duration // to the throttle
 }
 

@@ -12,6 +12,8 @@ func (t *Task) throttle(bytes int) {
 	if rate == 0 || !t.Attempt.Task.Kind.TakesSlot() {
 		return
 	}
+	t.throttling.Lock() // a job may read on one goroutine and write on another
+	defer t.throttling.Unlock()
 	for t.owed += time.Duration(float64(bytes) / float64(rate) * float64(time.Second)); t.owed > 0; t.owed -= throttleSlice {
 		time.Sleep(throttleSlice)
 		t.Pulse.Beat()

@@ -74,6 +74,19 @@ func IsCompressed(file wire.Path) bool {
 	return is
 }
 
+// Decompressed reads a file as its extension says.
+func Decompressed(file *io.SectionReader, name wire.Path) (io.Reader, error) {
+	c, is := compressionOf(name)
+	if !is || file.Size() == 0 {
+		return file, nil
+	}
+	head := make([]byte, len(lz4Mark))
+	if _, err := file.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return c.decompress(file, head)
+}
+
 // Compressor returns the extension of a kind of output, and how to start a file of
 // it. With no compression, both are zero.
 func Compressor(name wire.OutputCompression) (extension string, start func(io.Writer) (io.WriteCloser, error)) {

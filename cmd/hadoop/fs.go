@@ -1,0 +1,267 @@
+package hadoop
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"mrw/jobs/engine"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// switches are the flags that were given, without their dashes.
+type switches map[string]bool
+
+// fsCommand is one of `hadoop fs`. It has either each or all.
+type fsCommand struct {
+	flags, operands string
+	each            func(s *shell, given switches, operand string) error
+	all             func(s *shell, given switches, operands []string) error
+}
+
+func fsCommands() map[string]fsCommand {
+	put := fsCommand{flags: "f p d", operands: "LOCAL... TARGET", all: delegate("put", (*shell).local, (*shell).stored)}
+	get := fsCommand{flags: "f p", operands: "SOURCE... LOCAL", all: delegate("get", (*shell).stored, (*shell).local)}
+	return map[string]fsCommand{
+		"ls": {"R d h C", "[PATH...]", (*shell).ls, nil}, "du": {"s h", "[PATH...]", (*shell).du, nil}, "count": {"h", "PATH...", (*shell).count, nil},
+		"test": {"d e f s z", "PATH", (*shell).test, nil}, "mkdir": {"p", "PATH...", (*shell).mkdir, nil}, "touchz": {"", "PATH...", (*shell).touchz, nil},
+		"rm": {"r R f skipTrash", "PATH...", (*shell).rm, nil}, "cat": {"", "PATH...", (*shell).cat, nil}, "text": {"", "PATH...", (*shell).text, nil},
+		"head": {"", "FILE", (*shell).head, nil}, "tail": {"", "FILE", (*shell).tail, nil},
+		"put": put, "copyFromLocal": put, "get": get, "copyToLocal": get,
+		"cp":       {"f p", "SOURCE... TARGET", nil, delegate("cp", (*shell).stored, (*shell).stored)},
+		"mv":       {"", "SOURCE... TARGET", nil, delegate("mv", (*shell).stored, (*shell).stored)},
+		"getmerge": {"", "SOURCE... LOCAL", nil, delegate("getmerge", (*shell).stored, (*shell).local)},
+		"setrep":   {"R", "N PATH...", nil, (*shell).setrep},
+	}
+}
+
+func (c fsCommand) usage(name string) string {
+	words := []string{"-" + name}
+	for flag := range strings.FieldsSeq(c.flags) {
+		words = append(words, "[-"+flag+"]")
+	}
+	return strings.Join(append(words, c.operands), " ")
+}
+
+func (s *shell) fs(args []string) error {
+	commands := fsCommands()
+	if len(args) == 0 || args[0] == "-help" || args[0] == "-usage" {
+		for _, name := range slices.Sorted(maps.Keys(commands)) {
+			fmt.Println("hadoop fs", commands[name].usage(name))
+		}
+		return nil
+	}
+	name, dashed := strings.CutPrefix(args[0], "-")
+	command, known := commands[name]
+	if !known || !dashed {
+		return usagef("%s: Unknown command; see fs -help", args[0])
+	}
+	given, operands := switches{}, args[1:]
+	for ; len(operands) > 0 && len(operands[0]) > 1 && operands[0][0] == '-'; operands = operands[1:] {
+		if given[operands[0][1:]] = true; !slices.Contains(strings.Fields(command.flags), operands[0][1:]) {
+			return usagef("-%s: Illegal option %s; the usage is %s", name, operands[0], command.usage(name))
+		}
+	}
+	if len(operands) == 0 && command.operands[0] == '[' || len(operands) == 1 && slices.Contains([]string{"put", "copyFromLocal", "get", "copyToLocal"}, name) {
+		operands = append(operands, ".")
+	}
+	if least := len(strings.Fields(command.operands)); len(operands) < least || len(operands) > least && !strings.Contains(command.operands, "...") {
+		return usagef("-%s: Wrong number of arguments; the usage is %s", name, command.usage(name))
+	}
+	if command.all != nil {
+		return s.complain(name, "", command.all(s, given, operands))
+	}
+	var failed error
+	for _, operand := range operands {
+		if err := s.complain(name, operand, command.each(s, given, operand)); err != nil {
+			failed = err
+		}
+	}
+	return failed
+}
+
+// errNo is the silent answer of -test.
+var errNo = exit{status: 1}
+
+// complain prints an error in the words that clients look for.
+func (s *shell) complain(command, operand string, err error) error {
+	if err == nil || errors.Is(err, errNo) {
+		return err
+	}
+	message := err.Error()
+	for kind, words := range map[error]string{fs.ErrNotExist: "No such file or directory", fs.ErrExist: "File exists"} {
+		if errors.Is(err, kind) && operand != "" {
+			message = fmt.Sprintf("`%s': %s", operand, words)
+		} else if errors.Is(err, kind) {
+			message += ": " + words
+		}
+	}
+	fmt.Fprintf(os.Stderr, "%s: %s\n", command, s.Printable(message))
+	return errNo
+}
+
+// delegate is a command that `mrw fs` has too.
+func delegate(name string, source, target func(*shell, string) (string, error)) func(*shell, switches, []string) error {
+	return func(s *shell, given switches, operands []string) error {
+		args := []string{"fs", name}
+		if given["f"] || name == "getmerge" {
+			args = append(args, "--overwrite")
+		}
+		for i, operand := range operands {
+			translate, isTarget := source, i == len(operands)-1
+			if isTarget {
+				translate = target
+			}
+			path, err := translate(s, operand)
+			if err != nil {
+				return err
+			} else if isTarget && (strings.HasSuffix(operand, "/") || operand == ".") { // the home folder may not exist yet
+				path += "/"
+			}
+			args = append(args, path)
+		}
+		_, err := s.Run(s.ctx, args...)
+		return err
+	}
+}
+
+func (s *shell) setrep(_ switches, operands []string) error {
+	args := []string{"fs", "setrep", "--", operands[0]}
+	for _, operand := range operands[1:] {
+		path, err := s.stored(operand)
+		if args = append(args, path); err != nil {
+			return err
+		}
+	}
+	_, err := s.Run(s.ctx, args...)
+	return err
+}
+
+// each visits what an operand names or matches.
+func (s *shell) each(operand string, visit func(store.Entry) error) error {
+	path, err := s.path(operand)
+	if err != nil {
+		return err
+	}
+	found, err := store.Find(s.ctx, s.store, path)
+	for i := 0; i < len(found) && err == nil; i++ {
+		err = visit(found[i])
+	}
+	return err
+}
+
+func (s *shell) eachFile(operand string, visit func(store.Entry) error) error {
+	return s.each(operand, func(entry store.Entry) error {
+		if entry.Kind == store.Folder {
+			return s.isFolder(operand, entry)
+		}
+		return visit(entry)
+	})
+}
+
+func (s *shell) isFolder(operand string, entry store.Entry) error {
+	return fmt.Errorf("`%s': Is a directory", s.shown(operand, entry.Path))
+}
+
+func (s *shell) test(given switches, operand string) error {
+	err := s.each(operand, func(entry store.Entry) error {
+		if isFolder := entry.Kind == store.Folder; given["d"] && !isFolder || given["f"] && isFolder || given["s"] && entry.Size == 0 || given["z"] && entry.Size > 0 {
+			return errNo
+		}
+		return nil
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return errNo
+	}
+	return err
+}
+
+func (s *shell) mkdir(given switches, operand string) error {
+	path, err := s.path(operand)
+	if err != nil {
+		return err
+	}
+	if entry, err := s.store.Stat(s.ctx, path); err == nil && (!given["p"] || entry.Kind != store.Folder) {
+		return fs.ErrExist
+	}
+	return s.store.MkdirAll(s.ctx, path)
+}
+
+func (s *shell) touchz(_ switches, operand string) error {
+	path, err := s.path(operand)
+	if err != nil {
+		return err
+	}
+	if entry, err := s.store.Stat(s.ctx, path); err == nil && (entry.Size > 0 || entry.Kind == store.Folder) {
+		return fmt.Errorf("`%s': Not a zero-length file", operand)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	} else if err := s.store.MkdirAll(s.ctx, path.Dir()); err != nil {
+		return err
+	}
+	return store.Save(s.ctx, s.store, path, store.Options{}, func(io.Writer) error { return nil })
+}
+
+func (s *shell) rm(given switches, operand string) error {
+	err := s.each(operand, func(entry store.Entry) error {
+		if entry.Kind == store.Folder && !given["r"] && !given["R"] {
+			return s.isFolder(operand, entry)
+		} else if entry.Path.Dir() == entry.Path || entry.Path.Scheme() == wire.SchemeS3 && !strings.Contains(entry.Path.Name(), "/") {
+			return fmt.Errorf("`%s': Cannot delete the root", operand)
+		} else if err := s.store.RemoveAll(s.ctx, entry.Path); err != nil {
+			return err
+		}
+		fmt.Println("Deleted", s.Printable(s.shown(operand, entry.Path)))
+		return nil
+	})
+	if given["f"] && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+func (s *shell) cat(_ switches, operand string) error {
+	return s.eachFile(operand, func(entry store.Entry) error {
+		return store.Stream(s.ctx, s.store, entry.Path, struct{ io.Writer }{os.Stdout}, new(atomic.Int64))
+	})
+}
+
+// show writes what view makes of each file.
+func (s *shell) show(operand string, view func(file *io.SectionReader, name wire.Path) (io.Reader, error)) error {
+	return s.eachFile(operand, func(entry store.Entry) error {
+		file, err := s.store.Open(s.ctx, entry.Path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		content, err := view(io.NewSectionReader(file, 0, file.Entry().Size), entry.Path)
+		if err == nil {
+			_, err = io.Copy(os.Stdout, content)
+		}
+		return err
+	})
+}
+
+const glimpse = 1024
+
+func (s *shell) head(_ switches, operand string) error {
+	return s.show(operand, func(file *io.SectionReader, _ wire.Path) (io.Reader, error) {
+		return io.LimitReader(file, glimpse), nil
+	})
+}
+
+func (s *shell) tail(_ switches, operand string) error {
+	return s.show(operand, func(file *io.SectionReader, _ wire.Path) (io.Reader, error) {
+		_, err := file.Seek(max(file.Size()-glimpse, 0), io.SeekStart)
+		return file, err
+	})
+}
+
+func (s *shell) text(_ switches, operand string) error { return s.show(operand, engine.Decompressed) }

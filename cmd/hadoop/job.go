@@ -1,0 +1,161 @@
+package hadoop
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mrw/jobs/streaming"
+	"mrw/wire"
+)
+
+func jobName(id wire.JobID) string { return "job_" + streaming.Serial(id) }
+
+// info writes a line as log4j does.
+func (s *shell) info(format string, args ...any) {
+	fmt.Fprintf(os.Stderr, "%s INFO mapreduce.Job: %s\n", time.Now().Format("2006-01-02 15:04:05,000"), s.Printable(fmt.Sprintf(format, args...)))
+}
+
+func completion(status wire.JobStatus) (maps, reduces float64) {
+	if len(status.Steps) == 0 {
+		return 0, 0
+	}
+	step := status.Steps[len(status.Steps)-1]
+	return step.Maps.Fraction, step.Reduces.Fraction
+}
+
+// follow reports on a job until it ends. As in Hadoop, an interrupt leaves the job running.
+func (s *shell) follow(id wire.JobID, output string) error {
+	var shown string
+	status, err := s.client.Follow(s.ctx, id, func(status wire.JobStatus) {
+		maps, reduces := completion(status)
+		line := fmt.Sprintf(" map %d%% reduce %d%%", int(100*maps), int(100*reduces))
+		if status.WaitingFor != "" {
+			line = "Waiting for " + status.WaitingFor
+		}
+		if line != shown {
+			shown = line
+			s.info("%s", line)
+		}
+	})
+	switch {
+	case s.ctx.Err() != nil:
+		return exit{interrupted, fmt.Errorf("%w; the job runs on until `hadoop job -kill %s`", context.Cause(s.ctx), jobName(id))}
+	case err != nil:
+		return exit{otherIO, err}
+	case status.State != wire.Succeeded:
+		s.reportFailure(status)
+		return exit{status: failed}
+	}
+	s.info("Job %s completed successfully", jobName(id))
+	s.info("Counters: %d", len(status.Counters))
+	s.printCounters(os.Stderr, status.Counters)
+	if output != "" {
+		s.info("Output directory: %s", output)
+	}
+	for line := range strings.Lines(strings.Join(status.Printed, "")) {
+		fmt.Println(s.Printable(strings.TrimSuffix(line, "\n")))
+	}
+	return nil
+}
+
+var failedTask = regexp.MustCompile(`^(m|r)(?:ap|educe) (\d+)`)
+
+// reportFailure puts the cause under a "Task Id" line, where mrjob looks for it.
+func (s *shell) reportFailure(status wire.JobStatus) {
+	if failure := status.Failure; failure != nil {
+		kind, index := "m", "0"
+		if m := failedTask.FindStringSubmatch(failure.Message); m != nil {
+			kind, index = m[1], m[2]
+		}
+		s.info("Task Id : attempt_%s_%s_%06s_0, Status : FAILED", streaming.Serial(status.ID), kind, index)
+		for line := range strings.Lines("Error: " + failure.Message + "\n" + failure.Detail) {
+			fmt.Fprintln(os.Stderr, s.Printable(strings.TrimSuffix(line, "\n")))
+		}
+	}
+	s.info("Job %s failed with state %s", jobName(status.ID), state(status))
+}
+
+// frameworkCounters are the engine's counters that Hadoop has too.
+var frameworkCounters = map[string]string{
+	wire.MapInputRecords: "Map input records", wire.MapOutputRecords: "Map output records", wire.SpilledRecords: "Spilled Records",
+	wire.ReduceInputGroups: "Reduce input groups", wire.ReduceOutputRecords: "Reduce output records", wire.ShuffleBytes: "Reduce shuffle bytes",
+}
+
+func (s *shell) printCounters(w io.Writer, counters wire.Counters) {
+	groups := map[string][]string{}
+	for counter, total := range counters {
+		group, name, isOwn := streaming.SplitCounter(counter)
+		if known := frameworkCounters[counter]; known != "" {
+			group, name = "Map-Reduce Framework", known
+		} else if !isOwn {
+			group, name = "Job Counters", counter
+		}
+		groups[group] = append(groups[group], fmt.Sprintf("\t\t%s=%d\n", s.Printable(name), total))
+	}
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
+		slices.Sort(groups[group])
+		fmt.Fprintf(w, "\t%s\n%s", s.Printable(group), strings.Join(groups[group], ""))
+	}
+}
+
+func state(status wire.JobStatus) string {
+	if !status.State.Ended() {
+		return "RUNNING"
+	}
+	return strings.ToUpper(string(status.State))
+}
+
+func (s *shell) job(args []string) error {
+	all, err := wire.ListJobs.Call(s.ctx, s.client, wire.None{})
+	if err != nil {
+		return err
+	}
+	if command := strings.Join(args, " "); command == "-list" || command == "-list all" {
+		all = slices.DeleteFunc(all, func(job wire.JobStatus) bool { return job.State.Ended() && command == "-list" })
+		const row = "%23v\t%20v\t%10v\t%14v\n"
+		fmt.Printf("Total jobs:%d\n"+row, len(all), "JobId", "JobName", "State", "StartTime")
+		for _, job := range all {
+			fmt.Printf(row, jobName(job.ID), s.Printable(job.Name), state(job), job.Submitted.UnixMilli())
+		}
+		return nil
+	} else if len(args) != 2 || args[0] != "-status" && args[0] != "-kill" {
+		return usagef("job takes -list [all], -status JOB or -kill JOB")
+	}
+	i := slices.IndexFunc(all, func(job wire.JobStatus) bool { return jobName(job.ID) == args[1] || string(job.ID) == args[1] })
+	if i < 0 {
+		return exit{misused, fmt.Errorf("could not find job %s", args[1])}
+	} else if args[0] == "-kill" {
+		return s.kill(all[i])
+	}
+	status, err := wire.GetStatus.Call(s.ctx, s.client, wire.StatusQuery{Job: all[i].ID})
+	if err != nil {
+		return err
+	}
+	maps, reduces := completion(status)
+	fmt.Printf("\nJob: %s\nmap() completion: %.2f\nreduce() completion: %.2f\nJob state: %s\nCounters: %d\n",
+		jobName(status.ID), maps, reduces, state(status), len(status.Counters))
+	s.printCounters(os.Stdout, status.Counters)
+	return nil
+}
+
+func (s *shell) kill(job wire.JobStatus) (err error) {
+	if !job.State.Ended() {
+		if _, err = wire.KillJob.Call(s.ctx, s.client, job.ID); err == nil {
+			job, err = s.client.Follow(s.ctx, job.ID, func(wire.JobStatus) {})
+		}
+	}
+	if err != nil {
+		return err
+	} else if job.State != wire.Killed {
+		return exit{misused, fmt.Errorf("could not kill the job %s, as it has already %s", jobName(job.ID), job.State)}
+	}
+	fmt.Println("Killed job", jobName(job.ID))
+	return nil
+}

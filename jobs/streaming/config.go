@@ -1,0 +1,131 @@
+package streaming
+
+import (
+	"math"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"mrw/wire"
+)
+
+// config is a streaming job's arguments, understood.
+type config struct {
+	mapper, combiner, reducer []string // words; with no reducer, pairs pass through
+	mapOnly, aggregate        bool
+	anyExitStatus             bool
+	shipped                   []shipment
+	variables                 []string // NAME=VALUE
+	properties                Properties
+
+	input                   inputFormat
+	mapOutput, reduceOutput cutter
+	reduceInputSeparator    []byte
+	outputSeparator         []byte
+	partitionFields         *keyFields // or else the key's hash
+	orderFields             *keyFields // or else the key's bytes
+}
+
+func configure(args []wire.Arg) (c *config, err error) {
+	c = new(config)
+	if c.properties, err = propertiesOf(args); err != nil {
+		return nil, err
+	}
+	r := &reading{Properties: c.properties}
+	last := map[string]string{argMapper: "cat", argIO: "text"}
+	var inputs []wire.Path
+	for _, arg := range args {
+		switch last[arg.Param] = arg.Text; arg.Param {
+		case argInput:
+			inputs = append(inputs, wire.Path(arg.Text))
+		case argFile, argArchive:
+			c.shipped = append(c.shipped, shipment{path: wire.Path(arg.Text), isArchive: arg.Param == argArchive})
+		case argLink:
+			c.nameShipment(r, arg.Text)
+		case argVariable:
+			if c.variables = append(c.variables, arg.Text); strings.IndexByte(arg.Text, '=') < 1 {
+				r.refuse("-cmdenv takes NAME=VALUE, not %q", arg.Text)
+			}
+		case argInputReader:
+			r.refuse("-inputreader %s names a Java class, which mrw cannot run", arg.Text)
+		case argConf:
+			r.refuse("-conf is not supported: give the properties in %s with -D", arg.Text)
+		}
+	}
+	if inputs == nil || last[argOutput] == "" {
+		r.refuse("streaming needs -input and -output")
+	} else if last[argIO] != "text" {
+		r.refuse("-io %s is not supported: commands read and write text", last[argIO])
+	}
+
+	c.mapOnly = last[argReducer] == "NONE" || r.number(reducersProperty, 1, 0, wire.MaxReducers) == 0
+	c.aggregate = last[argReducer] == "aggregate"
+	c.mapper, c.combiner = c.command(r, "mapper", last[argMapper]), c.command(r, "combiner", last[argCombiner])
+	if c.mapper == nil {
+		c.mapper = []string{"cat"}
+	}
+	if !c.mapOnly && !c.aggregate {
+		c.reducer = c.command(r, "reducer", last[argReducer])
+	}
+	c.input = readInputFormat(r, inputs)
+	c.readLayout(r)
+	return c, r.err
+}
+
+func (c *config) nameShipment(r *reading, name string) {
+	newest := len(c.shipped) - 1
+	s, earlier := &c.shipped[newest], c.shipped[:newest]
+	switch s.name = name; {
+	case !filepath.IsLocal(name) || name == "." || strings.Contains(name, "/"):
+		r.refuse("%s cannot be shipped under the name %q", s.path, name)
+	case s.isArchive && unpackerFor(s.path) == nil:
+		r.refuse("%s is not an archive: its name does not end in .zip, .jar, .tar, .tar.gz or .tgz", s.path)
+	case slices.Contains(earlier, *s):
+		c.shipped = earlier
+	case slices.ContainsFunc(earlier, func(other shipment) bool { return other.name == name }):
+		r.refuse("two files are shipped under the name %s", name)
+	}
+}
+
+var javaClass = regexp.MustCompile(`^([a-z_]\w*\.)+[A-Z][\w$]*$`)
+
+// command returns no words for Hadoop's identity classes.
+func (c *config) command(r *reading, role, text string) []string {
+	words, err := shellquote.Split(text)
+	switch class := hadoopPackage.ReplaceAllString(text, ""); {
+	case err != nil:
+		r.refuse("the %s %q cannot be split into words: %v", role, text, err)
+	case len(words) == 0 || class != text && slices.Contains([]string{"IdentityMapper", "IdentityReducer"}, class):
+		return nil
+	case javaClass.MatchString(text) && !slices.ContainsFunc(c.shipped, func(s shipment) bool { return s.name == text }):
+		r.refuse("the %s %s is a Java class, which mrw cannot run; if it is a script, ship it with -files", role, text)
+	}
+	return words
+}
+
+func (c *config) readLayout(r *reading) {
+	cutterOf := func(phase string) cutter {
+		fields := r.number("stream.num."+phase+".output.key.fields", 1, 1, math.MaxInt32)
+		return cutter{r.separator("stream." + phase + ".output.field.separator"), int(fields)}
+	}
+	c.mapOutput, c.reduceOutput = cutterOf("map"), cutterOf("reduce")
+	c.reduceInputSeparator = r.separator("stream.reduce.input.field.separator")
+	c.outputSeparator = []byte(r.text("mapreduce.output.textoutputformat.separator", "\t"))
+	c.anyExitStatus = !r.flag("stream.non.zero.exit.is.failure", true)
+	r.class(outputFormatProperty, "TextOutputFormat")
+
+	if r.class(partitionerProperty, "HashPartitioner", "KeyFieldBasedPartitioner") != "HashPartitioner" {
+		c.partitionFields = readKeyFields(r, "mapreduce.partition.keypartitioner.options")
+		if count := r.number("num.key.fields.for.partition", 0, 0, math.MaxInt32); count > 0 {
+			c.partitionFields.specs = []keySpec{{first: place{1, 1}, last: place{int(count), 0}}}
+		}
+	}
+	if r.class(comparatorProperty, "Text$Comparator", "KeyFieldBasedComparator") == "KeyFieldBasedComparator" {
+		if fields := readKeyFields(r, "mapreduce.partition.keycomparator.options"); fields.specs != nil {
+			c.orderFields = fields
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package streaming
+
+import (
+	"bufio"
+	"bytes"
+	"math"
+	"strconv"
+
+	"mrw/jobs/engine"
+	"mrw/jobs/internal/records"
+	"mrw/wire"
+)
+
+// emit passes on a pair, whose bytes last only for the call.
+type emit func(key, value []byte) error
+
+// cutter divides a line that a command wrote after so many fields. A line with fewer is all key.
+type cutter struct {
+	separator []byte
+	keyFields int
+}
+
+func (c cutter) cut(line []byte) (key, value []byte) {
+	end := -len(c.separator)
+	for range c.keyFields {
+		start := end + len(c.separator)
+		length := bytes.Index(line[start:], c.separator)
+		if length < 0 {
+			return line, nil
+		}
+		end = start + length
+	}
+	return line[:end], line[end+len(c.separator):]
+}
+
+func (c cutter) into(out emit) func(line []byte) error {
+	return func(line []byte) error { return out(c.cut(line)) }
+}
+
+// linesTo writes the separator even before an empty value, as Hadoop does.
+func linesTo(w *bufio.Writer, separator []byte) emit {
+	return func(key, value []byte) error {
+		_, err := w.Write(append(append(append(append(w.AvailableBuffer(), key...), separator...), value...), '\n'))
+		return err
+	}
+}
+
+// scanLines is a [bufio.SplitFunc] for lines that end at LF, CRLF or CR.
+func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	end := bytes.IndexByte(data, '\n')
+	if end < 0 {
+		end = len(data)
+	}
+	if cr := bytes.IndexByte(data[:end], '\r'); cr >= 0 && cr < end-1 {
+		return cr + 1, data[:cr], nil
+	} else if end == len(data) && (!atEOF || end == 0) {
+		return 0, nil, nil
+	}
+	return min(end+1, len(data)), bytes.TrimSuffix(data[:end], []byte("\r")), nil
+}
+
+// inputFormat is how the lines of the input reach a mapper.
+type inputFormat struct {
+	source    engine.Source
+	combined  bool    // one process reads all the files of a split
+	keyValue  *cutter // if nil, a line's key is its offset
+	ignoreKey bool
+	separator []byte
+}
+
+func readInputFormat(r *reading, paths []wire.Path) inputFormat {
+	class := r.class(inputFormatProperty, "TextInputFormat", "KeyValueTextInputFormat", "NLineInputFormat", "CombineTextInputFormat")
+	f := inputFormat{
+		source: engine.Source{Paths: paths}, combined: class == "CombineTextInputFormat",
+		ignoreKey: r.flag("stream.map.input.ignoreKey", class == "TextInputFormat"), separator: r.separator("stream.map.input.field.separator"),
+	}
+	switch class {
+	case "KeyValueTextInputFormat":
+		separator := r.separator("mapreduce.input.keyvaluelinerecordreader.key.value.separator")
+		f.keyValue = &cutter{separator[:min(len(separator), 1)], 1} // Hadoop takes only its first byte
+	case "NLineInputFormat":
+		f.source.Scan, f.source.RecordsPerMap = records.Lines, int(r.number("mapreduce.input.lineinputformat.linespermap", 1, 1, math.MaxInt32))
+	}
+	return f
+}
+
+func (f inputFormat) feed(t *engine.Task, in records.Input, stdin *bufio.Writer) error {
+	keyed, bare := linesTo(stdin, f.separator), linesTo(stdin, nil)
+	var key []byte
+	t.InText = true
+	return records.Lines(in, func(value []byte, offset int64) error {
+		if t.StartRecord(offset); f.keyValue != nil {
+			key, value = f.keyValue.cut(value)
+		} else if !f.ignoreKey {
+			key = strconv.AppendInt(key[:0], offset, 10)
+		}
+		if f.ignoreKey {
+			return bare(nil, value)
+		}
+		return keyed(key, value)
+	})
+}

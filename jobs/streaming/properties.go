@@ -1,0 +1,183 @@
+package streaming
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mrw/wire"
+)
+
+// Properties are Hadoop's settings, by their current names.
+type Properties map[string]string
+
+// The properties that have an effect, and are not named where they are read.
+const (
+	reducersProperty     = "mapreduce.job.reduces"
+	partitionerProperty  = "mapreduce.job.partitioner.class"
+	comparatorProperty   = "mapreduce.job.output.key.comparator.class"
+	inputFormatProperty  = "mapreduce.job.inputformat.class"
+	outputFormatProperty = "mapreduce.job.outputformat.class"
+	compressProperty     = "mapreduce.output.fileoutputformat.compress"
+	codecProperty        = "mapreduce.output.fileoutputformat.compress.codec"
+	timeoutProperty      = "mapreduce.task.timeout"
+	minSplitProperty     = "mapreduce.input.fileinputformat.split.minsize"
+	maxSplitProperty     = "mapreduce.input.fileinputformat.split.maxsize"
+)
+
+// currentNames has the name of today for each name of Hadoop 1.
+var currentNames = map[string]string{
+	"mapred.reduce.tasks":                  reducersProperty,
+	"mapred.partitioner.class":             partitionerProperty,
+	"mapreduce.partitioner.class":          partitionerProperty,
+	"mapred.output.key.comparator.class":   comparatorProperty,
+	"mapred.input.format.class":            inputFormatProperty,
+	"mapred.output.format.class":           outputFormatProperty,
+	"mapred.output.compress":               compressProperty,
+	"mapred.output.compression.codec":      codecProperty,
+	"mapred.task.timeout":                  timeoutProperty,
+	"mapred.min.split.size":                minSplitProperty,
+	"mapred.max.split.size":                maxSplitProperty,
+	"mapred.map.tasks":                     "mapreduce.job.maps",
+	"mapred.job.name":                      "mapreduce.job.name",
+	"map.output.key.field.separator":       "mapreduce.map.output.key.field.separator",
+	"mapred.text.key.partitioner.options":  "mapreduce.partition.keypartitioner.options",
+	"mapred.text.key.comparator.options":   "mapreduce.partition.keycomparator.options",
+	"mapred.textoutputformat.separator":    "mapreduce.output.textoutputformat.separator",
+	"key.value.separator.in.input.line":    "mapreduce.input.keyvaluelinerecordreader.key.value.separator",
+	"mapred.line.input.format.linespermap": "mapreduce.input.lineinputformat.linespermap",
+	"mapred.job.id":                        "mapreduce.job.id",
+	"mapred.tip.id":                        "mapreduce.task.id",
+	"mapred.task.id":                       "mapreduce.task.attempt.id",
+	"mapred.task.partition":                "mapreduce.task.partition",
+	"mapred.task.is.map":                   "mapreduce.task.ismap",
+	"mapred.output.dir":                    "mapreduce.output.fileoutputformat.outputdir",
+	"map.input.file":                       "mapreduce.map.input.file",
+	"map.input.start":                      "mapreduce.map.input.start",
+	"map.input.length":                     "mapreduce.map.input.length",
+}
+
+// changesResult matches the properties that are refused, unless this package reads them.
+var changesResult = regexp.MustCompile(`^(mapred(uce)?|stream)\..*(\.class|\.streamprocessor|\.cache\.(files|archives)|\.maxlength|\.basename)$` +
+	`|^(textinputformat\.record\.delimiter|aggregate\.max\.num\.unique\.values)$`)
+
+var (
+	supportedClasses = []string{partitionerProperty, comparatorProperty, inputFormatProperty, outputFormatProperty}
+	pipeFormats      = []string{"stream.map.input", "stream.map.output", "stream.reduce.input", "stream.reduce.output"}
+)
+
+// Set takes a NAME=VALUE, unless it would change the result in a way that is not supported.
+func (p Properties) Set(assignment string) error {
+	name, value, found := strings.Cut(assignment, "=")
+	current := cmp.Or(currentNames[name], name)
+	switch {
+	case !found || name == "":
+		return invalid("-D takes NAME=VALUE, not %q", assignment)
+	case slices.Contains(pipeFormats, name) && value != "text":
+		return invalid("%s=%s is not supported: commands read and write text", name, value)
+	case changesResult.MatchString(current) && !slices.Contains(supportedClasses, current) && value != "org.apache.hadoop.io.Text":
+		return invalid("the property %s would change the result, and is not supported", name)
+	}
+	p[current] = value
+	return nil
+}
+
+// propertiesOf lets a flag win over the property that it stands for, as in Hadoop.
+func propertiesOf(args []wire.Arg) (Properties, error) {
+	byFlag := map[string]string{
+		argReducers: reducersProperty, argPartitioner: partitionerProperty, argInputFormat: inputFormatProperty, argOutputFormat: outputFormatProperty,
+	}
+	given, flagged := Properties{}, Properties{}
+	for _, arg := range args {
+		if name := byFlag[arg.Param]; name != "" {
+			flagged[name] = arg.Text
+		} else if arg.Param == argProperty {
+			if err := given.Set(arg.Text); err != nil {
+				return nil, err
+			}
+		}
+	}
+	maps.Copy(given, flagged)
+	return given, nil
+}
+
+// reading keeps the first error of a run of look-ups.
+type reading struct {
+	Properties
+	err error
+}
+
+func (r *reading) refuse(format string, args ...any) { r.err = cmp.Or(r.err, invalid(format, args...)) }
+
+func (r *reading) text(name, otherwise string) string {
+	if value, given := r.Properties[name]; given {
+		return value
+	}
+	return otherwise
+}
+
+func (r *reading) number(name string, otherwise, least, most int64) int64 {
+	text := r.text(name, strconv.FormatInt(otherwise, 10))
+	n, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+	if err != nil || n != otherwise && (n < least || n > most) {
+		r.refuse("%s cannot be %q: write a whole number from %d to %d", name, text, least, most)
+	}
+	return n
+}
+
+func (r *reading) flag(name string, otherwise bool) bool {
+	value, err := strconv.ParseBool(strings.TrimSpace(r.text(name, strconv.FormatBool(otherwise))))
+	if err != nil {
+		r.refuse("%s cannot be %q: write true or false", name, r.Properties[name])
+	}
+	return value
+}
+
+func (r *reading) separator(name string) []byte {
+	separator := r.text(name, "\t")
+	if separator == "" {
+		r.refuse("%s cannot be empty", name)
+	}
+	return []byte(separator)
+}
+
+var hadoopPackage = regexp.MustCompile(`^org\.apache\.hadoop\.([a-z]+\.)*`)
+
+// class returns which of Hadoop's own classes a property names. The first is the default.
+func (r *reading) class(name string, supported ...string) string {
+	given := strings.TrimSpace(r.text(name, supported[0]))
+	class := hadoopPackage.ReplaceAllString(given, "")
+	if !slices.Contains(supported, class) {
+		r.refuse("the Java class %s is not supported; for %s there is %s", given, name, strings.Join(supported, ", "))
+	}
+	return class
+}
+
+// Apply sets the options that the properties stand for.
+func (p Properties) Apply(options *wire.Options) error {
+	r := &reading{Properties: p}
+	options.Reducers = int(r.number(reducersProperty, int64(options.Reducers), 0, wire.MaxReducers))
+	options.Replicas = int(r.number("dfs.replication", int64(options.Replicas), 1, wire.MaxReplicas))
+	if millis := r.number(timeoutProperty, -1, 0, math.MaxInt64/int64(time.Millisecond)); millis == 0 {
+		options.TaskTimeout = 0
+	} else if millis > 0 {
+		options.TaskTimeout = max(time.Duration(millis)*time.Millisecond, time.Second)
+	}
+	least, most := r.number(minSplitProperty, 0, 0, math.MaxInt64), r.number(maxSplitProperty, 0, 0, math.MaxInt64)
+	if least > 1 || most > 0 {
+		options.SplitSize = min(max(least, min(cmp.Or(most, math.MaxInt64), wire.DefaultBlockSize)), math.MaxInt64/2)
+	}
+	if r.flag(compressProperty, false) {
+		formats := map[string]wire.OutputCompression{"DefaultCodec": wire.Deflate, "DeflateCodec": wire.Deflate, "GzipCodec": wire.Gzip, "ZStandardCodec": wire.Zstd}
+		options.Compress = formats[r.class(codecProperty, slices.Sorted(maps.Keys(formats))...)]
+	}
+	for _, name := range []string{"mapreduce.map.speculative", "mapreduce.reduce.speculative", "mapred.map.tasks.speculative.execution", "mapred.reduce.tasks.speculative.execution"} {
+		options.NoBackups = options.NoBackups || !r.flag(name, true) // people turn them off for side effects
+	}
+	return r.err
+}

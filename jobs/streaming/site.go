@@ -1,0 +1,101 @@
+package streaming
+
+import (
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"mrw/jobs/engine"
+	"mrw/wire"
+)
+
+// site is where an attempt runs its commands: a folder of its own, with links to what was shipped.
+type site struct {
+	*config
+	task    *engine.Task
+	dir     string
+	reports reports
+}
+
+func (c *config) onSite(t *engine.Task, work func(*site) error) (err error) {
+	s := &site{config: c, task: t}
+	if s.dir, err = t.TempDir(); err != nil {
+		return err
+	}
+	defer os.RemoveAll(s.dir)
+	if err := s.linkShipped(); err != nil {
+		return err
+	}
+	if err := work(s); err != nil {
+		return err
+	}
+	for name, total := range s.reports.counters {
+		t.Count(name, total)
+	}
+	return nil
+}
+
+// linkShipped keeps the files side by side, because a script finds its modules beside its real self.
+func (s *site) linkShipped() error {
+	if s.shipped == nil {
+		return nil
+	}
+	shared, err := s.task.SharedDir(func(dir string) (err error) {
+		for i := 0; i < len(s.shipped) && err == nil; i++ {
+			err = s.shipped[i].fetch(s.task, dir)
+		}
+		return err
+	})
+	for i := 0; i < len(s.shipped) && err == nil; i++ {
+		err = os.Symlink(filepath.Join(shared, s.shipped[i].name), filepath.Join(s.dir, s.shipped[i].name))
+	}
+	return err
+}
+
+func (s *site) counted(out emit) emit {
+	return func(key, value []byte) error {
+		s.task.Emitted++
+		return out(key, value)
+	}
+}
+
+// Serial is what stands for a job in Hadoop's IDs, such as job_SERIAL.
+func Serial(job wire.JobID) string {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, job)
+	return fmt.Sprintf("%d_0001", 1e12+hash.Sum64()%9e12)
+}
+
+var notInVariables = regexp.MustCompile(`[^A-Za-z0-9]`)
+
+// environment has every property under all its names. Later entries win.
+func (s *site) environment(more Properties) []string {
+	attempt := s.task.Attempt
+	task := fmt.Sprintf("%s_%.1s_%06d", Serial(attempt.Job), attempt.Task.Kind, attempt.Task.Index)
+	all := maps.Clone(s.properties)
+	maps.Copy(all, more)
+	maps.Copy(all, Properties{
+		"mapreduce.job.id":                            "job_" + Serial(attempt.Job),
+		"mapreduce.task.id":                           "task_" + task,
+		"mapreduce.task.attempt.id":                   fmt.Sprintf("attempt_%s_%d", task, attempt.Try-1),
+		"mapreduce.task.partition":                    strconv.Itoa(attempt.Task.Index),
+		"mapreduce.task.ismap":                        strconv.FormatBool(attempt.Task.Kind == wire.Map),
+		"mapreduce.output.fileoutputformat.outputdir": s.task.Job.Output.String(),
+		reducersProperty:                              strconv.Itoa(s.reducers(s.task)),
+	})
+	for old, current := range currentNames {
+		if value, given := all[current]; given {
+			all[old] = value
+		}
+	}
+	variables := append(os.Environ(), "TMPDIR="+s.dir, "PWD="+s.dir)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		variables = append(variables, notInVariables.ReplaceAllString(name, "_")+"="+all[name])
+	}
+	return append(variables, s.variables...)
+}

@@ -1,0 +1,138 @@
+// Package streaming is the job that runs programs written for Hadoop Streaming.
+//
+// It is built on the engine, not on the public API, because it deals only in
+// bytes and needs what no Go job does: a working folder, and files as they are.
+package streaming
+
+import (
+	"cmp"
+	"strings"
+
+	"mrw/jobs/engine"
+	"mrw/wire"
+)
+
+// Job takes Hadoop's own flags.
+var Job = engine.Job{
+	Name: "streaming", Summary: "run programs that read and write lines, as Hadoop Streaming does",
+	Help: "A command is split into words as a shell would, but no shell runs it. There is one reducer unless told otherwise.",
+	Params: []engine.Param{
+		{Name: argInput, Flags: []string{"input"}, Role: engine.Input, Repeated: true, Help: "files, folders or patterns, with commas between"},
+		{Name: argOutput, Flags: []string{"output"}, Role: engine.Output, Help: "the folder to write"},
+		optional(argMapper, "the mapper's command (default: cat)", "mapper"),
+		optional(argCombiner, "the combiner's command", "combiner"),
+		optional(argReducer, "the reducer's command, or NONE, or aggregate", "reducer"),
+		optional(argReducers, "the number of reducers; 0 for none", "numReduceTasks"),
+		{Name: argFile, Flags: []string{"files", "file", "cacheFile"}, Role: engine.Input, Optional: true, Repeated: true,
+			Help: "files to put in each task's folder: PATH[#NAME],..."},
+		{Name: argArchive, Flags: []string{"archives", "cacheArchive"}, Role: engine.Input, Optional: true, Repeated: true,
+			Help: "zip or tar files to unpack there: PATH[#NAME],..."},
+		optional(argVariable, "NAME=VALUE for the commands' environment", "cmdenv"),
+		optional(argProperty, "a property of Hadoop's: NAME=VALUE", "D", "jobconf"),
+		optional(argPartitioner, "KeyFieldBasedPartitioner or HashPartitioner", "partitioner"),
+		optional(argInputFormat, "TextInputFormat, KeyValueTextInputFormat, NLineInputFormat or CombineTextInputFormat", "inputformat"),
+		optional(argOutputFormat, "only TextOutputFormat", "outputformat"),
+		optional(argIO, "only text", "io"),
+		optional(argInputReader, "refused, as it names a Java class", "inputreader"),
+		optional(argConf, "refused: give its properties with -D", "conf"),
+		optional("IGNORED", "accepted and ignored", "libjars", "mapdebug", "reducedebug"),
+		{Name: "QUIET", Flags: []string{"verbose", "debug", "lazyOutput"}, Optional: true, Switch: true, Help: "accepted and ignored"},
+	},
+	Prepare: prepare,
+	Bind: func(args []wire.Arg) (engine.Program, error) {
+		c, err := configure(args)
+		return c.drive, err
+	},
+}
+
+// The names of the arguments.
+const (
+	argInput        = "IN"
+	argOutput       = "OUT"
+	argMapper       = "MAPPER"
+	argCombiner     = "COMBINER"
+	argReducer      = "REDUCER"
+	argReducers     = "N"
+	argFile         = "FILES"
+	argArchive      = "ARCHIVES"
+	argLink         = "LINK" // the name for the file or archive before it
+	argVariable     = "VARIABLE"
+	argProperty     = "PROPERTY"
+	argPartitioner  = "PARTITIONER"
+	argInputFormat  = "INPUTFORMAT"
+	argOutputFormat = "OUTPUTFORMAT"
+	argIO           = "IO"
+	argInputReader  = "READER"
+	argConf         = "XML"
+)
+
+func optional(name, help string, flags ...string) engine.Param {
+	return engine.Param{Name: name, Flags: flags, Help: help, Optional: true, Repeated: true}
+}
+
+// prepare gives each path an argument of its own, and turns properties into options.
+func prepare(typed []wire.Arg, options *wire.Options) (args []wire.Arg, err error) {
+	for _, arg := range typed {
+		switch arg.Param {
+		case argInput:
+			for _, path := range SplitPaths(arg.Text) {
+				args = append(args, wire.Arg{Param: argInput, Text: path})
+			}
+		case argFile, argArchive:
+			for _, item := range SplitPaths(arg.Text) {
+				path, link, _ := strings.Cut(item, "#")
+				link = cmp.Or(link, path[strings.LastIndexByte(path, '/')+1:])
+				args = append(args, wire.Arg{Param: arg.Param, Text: path}, wire.Arg{Param: argLink, Text: link})
+			}
+		default:
+			args = append(args, arg)
+		}
+	}
+	options.ShortPartNames = true
+	given, err := propertiesOf(args)
+	if err != nil {
+		return nil, err
+	}
+	return args, given.Apply(options)
+}
+
+// SplitPaths cuts a list at the commas that are not within a pattern's braces.
+func SplitPaths(list string) (paths []string) {
+	start, depth := 0, 0
+	for i, c := range list {
+		switch {
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		case c == ',' && depth <= 0:
+			paths, start = append(paths, list[start:i]), i+1
+		}
+	}
+	return append(paths, list[start:])
+}
+
+func (c *config) drive(d *engine.Driver) error {
+	step := &engine.Step{Sources: []engine.Source{c.input.source}, IsOutput: true}
+	if c.mapOnly {
+		step.MapOnly = c.mapToPart
+	} else {
+		step.Reducers, step.Map, step.Reduce = c.reducers(d.Task), c.mapToShuffle, c.reduce
+	}
+	if d.Attempt.Task.Kind == wire.Driver {
+		if err := checkShipped(d.Task, c.shipped); err != nil {
+			return err
+		}
+	}
+	_, err := d.Run(step)
+	return err
+}
+
+func (c *config) reducers(t *engine.Task) int {
+	if c.mapOnly {
+		return 0
+	}
+	return cmp.Or(t.Job.Options.Reducers, 1)
+}
+
+func invalid(format string, args ...any) error { return wire.Errorf(wire.ErrInvalid, format, args...) }

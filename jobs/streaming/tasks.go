@@ -1,0 +1,127 @@
+package streaming
+
+import (
+	"bufio"
+	"encoding/binary"
+	"strconv"
+
+	"mrw/jobs/engine"
+	"mrw/jobs/internal/records"
+	"mrw/shuffle"
+)
+
+// runMapper starts the mapper anew for each file of the split, so that its environment names the right one.
+func (c *config) runMapper(s *site, out emit) error {
+	t, each := s.task, c.mapOutput.into(s.counted(out))
+	if c.input.combined {
+		return s.run("mapper", c.mapper, nil, each, func(stdin *bufio.Writer) error {
+			return t.ReadSplit(func(in records.Input) error { return c.input.feed(t, in, stdin) })
+		})
+	}
+	return t.ReadSplit(func(in records.Input) error {
+		piece := Properties{
+			"mapreduce.map.input.file":   in.File.String(),
+			"mapreduce.map.input.start":  strconv.FormatInt(in.Offset, 10),
+			"mapreduce.map.input.length": strconv.FormatInt(in.Length, 10),
+		}
+		return s.run("mapper", c.mapper, piece, each, func(stdin *bufio.Writer) error { return c.input.feed(t, in, stdin) })
+	})
+}
+
+func (c *config) mapToPart(t *engine.Task, part *bufio.Writer) error {
+	return c.onSite(t, func(s *site) error { return c.runMapper(s, linesTo(part, c.outputSeparator)) })
+}
+
+func (c *config) mapToShuffle(t *engine.Task, space *shuffle.Workspace, by shuffle.Partitioning) (sorter *shuffle.Sorter, err error) {
+	var batchMemory shuffle.Memory
+	if c.combiner != nil {
+		batchMemory = space.Memory.Take(len(space.Memory) / 4)
+	}
+	encode, by := c.encoder(by)
+	sorter = shuffle.NewSorter(space, by, nil)
+	sort := encode(func(key, value []byte) error {
+		sorter.Add(key, value)
+		return sorter.Err()
+	})
+	return sorter, c.onSite(t, func(s *site) error {
+		if c.combiner == nil {
+			return c.runMapper(s, sort)
+		}
+		pending := newBatch(batchMemory, func(sorted func(emit) error) error {
+			return s.run("combiner", c.combiner, nil, c.mapOutput.into(sort), func(stdin *bufio.Writer) error {
+				return sorted(c.decoder(linesTo(stdin, c.reduceInputSeparator)))
+			})
+		})
+		if err := c.runMapper(s, encode(pending.add)); err != nil {
+			return err
+		}
+		return pending.flush()
+	})
+}
+
+// encoder turns pairs into what the shuffle sorts, and partitions that. Under a comparator,
+// keys that sort alike may differ and may part, so the shuffle's pair is
+//
+//	key:   partition:uint32 order
+//	value: keySize:uvarint key value
+func (c *config) encoder(by shuffle.Partitioning) (func(emit) emit, shuffle.Partitioning) {
+	if count := by.Count; c.partitionFields != nil && count > 1 {
+		by.Of = func(key []byte) int { return c.partitionFields.partition(key, count) }
+	}
+	if c.orderFields == nil {
+		return func(out emit) emit { return out }, by
+	}
+	partitionOf := func([]byte) int { return 0 }
+	if by.Count > 1 {
+		partitionOf, by.Of = by.Of, func(key []byte) int { return int(binary.BigEndian.Uint32(key)) }
+	}
+	return func(out emit) emit {
+		var order, both []byte
+		return func(key, value []byte) error {
+			order = c.orderFields.appendOrder(binary.BigEndian.AppendUint32(order[:0], uint32(partitionOf(key))), key)
+			both = append(append(binary.AppendUvarint(both[:0], uint64(len(key))), key...), value...)
+			return out(order, both)
+		}
+	}, by
+}
+
+func (c *config) decoder(out emit) emit {
+	if c.orderFields == nil {
+		return out
+	}
+	return func(_, both []byte) error {
+		size, n := binary.Uvarint(both)
+		return out(both[n:n+int(size)], both[n+int(size):])
+	}
+}
+
+func (c *config) reduce(t *engine.Task, groups *shuffle.Groups, part *bufio.Writer) error {
+	key, more := groups.NextKey()
+	if !more {
+		return nil // Hadoop would discard what the reducer wrote
+	}
+	pour := func(out emit) error {
+		for out = c.decoder(out); more; key, more = groups.NextKey() {
+			t.Groups++
+			for value, ok := groups.NextValue(); ok; value, ok = groups.NextValue() {
+				t.Pulse.Beat()
+				if err := out(key, value); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	return c.onSite(t, func(s *site) error {
+		switch write := s.counted(linesTo(part, c.outputSeparator)); {
+		case c.aggregate:
+			return aggregate(pour, write)
+		case c.reducer == nil:
+			return pour(write)
+		default:
+			return s.run("reducer", c.reducer, nil, c.reduceOutput.into(write), func(stdin *bufio.Writer) error {
+				return pour(linesTo(stdin, c.reduceInputSeparator))
+			})
+		}
+	})
+}
