@@ -89,7 +89,7 @@ func TestHadoopsEverydayCommands(t *testing.T) {
 	}
 	u.mentions(u.fails(1, "fs", "-rm", "out"), "`out': Is a directory")
 
-	u.mrw("streaming", "-input", "text", "-output", "never", "-mapper", "sleep 600", "-background")
+	u.mrw("streaming", "--input=/moved", "--output", "never", "-mapper", "sleep 600", "-background")
 	job := regexp.MustCompile(`job_\d+_\d+`).FindString(u.mrw("job", "-list"))
 	u.mentions(u.mrw("job", "-kill", job), "Killed job "+job)
 	u.mentions(u.mrw("job", "-status", job), "Job state: KILLED")

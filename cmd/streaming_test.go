@@ -126,6 +126,8 @@ func TestStreamingNamesTheCause(t *testing.T) {
 		args, want []string
 	}{
 		{2, []string{"-mapper", "com.example.Mapper"}, []string{"com.example.Mapper is a Java class"}},
+		{2, []string{"-mapper", ""}, []string{"-mapper is empty"}},
+		{1, []string{"-mapper", "timeout 600 cat /dev/zero", "--memory", "64MiB"}, []string{"longer than the record limit"}},
 		{2, []string{"-io", "typedbytes"}, []string{"typedbytes is not supported"}},
 		{2, []string{"-outputformat", "org.apache.hadoop.mapred.SequenceFileOutputFormat"}, []string{"SequenceFileOutputFormat is not supported"}},
 		{2, []string{"-D", "textinputformat.record.delimiter=;"}, []string{"textinputformat.record.delimiter"}},
@@ -149,14 +151,14 @@ func TestUnrulyScriptsNeitherHangNorLeak(t *testing.T) {
 	c := u.cluster(1)
 	u.write("in", strings.Repeat("a line that nobody reads\n", 100_000))
 	u.write("orphan.sh", `exec 3<&0; sleep 600 <&3 & echo $! >"$1"; head -c 20000000 /dev/zero >&2; echo done`)
-	u.mrw("submit", "streaming", "-input", "in", "-output", "out", "-file", "orphan.sh", "-mapper", "orphan.sh "+u.path("pids"))
-	if u.awaitGone(u.awaitPIDs()); u.output("out") != "done\t\n" {
-		t.Errorf("got %q", u.output("out"))
+	status := u.job("submit", "streaming", "-input", "in", "-output", "out", "-file", "orphan.sh", "-mapper", "orphan.sh "+u.path("pids"))
+	if u.awaitGone(u.awaitPIDs()); u.output("out") != "done\t\n" || status.Counters["streaming.children_cut_off"] != 1 {
+		t.Errorf("got %q and %v", u.output("out"), status.Counters)
 	}
 	u.eventually("the task's folder is gone", func() bool { return !strings.Contains(tree(c.Workers[0].Dir), "orphan.sh") })
 
 	u.check(os.Remove(u.path("pids")))
-	u.mrw("submit", "streaming", "--detach", "-input", "in", "-output", "mrw:///out", "-mapper", `sh -c 'sleep 600 & echo $$ $! >`+u.path("pids")+`; wait'`)
+	u.mrw("submit", "streaming", "--detach", "-input", "in", "-output", "mrw:///out", "-mapper", `timeout 600 sh -c 'sleep 600 & echo $$ $! >`+u.path("pids")+`; wait'`)
 	pids := u.awaitPIDs()
 	u.check(syscall.Kill(pids[1], 0))
 	c.Workers[0].Kill()

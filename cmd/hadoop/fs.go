@@ -114,6 +114,7 @@ func delegate(name string, source, target func(*shell, string) (string, error)) 
 		if given["f"] || name == "getmerge" {
 			args = append(args, "--overwrite")
 		}
+		args = append(args, "--")
 		for i, operand := range operands {
 			translate, isTarget := source, i == len(operands)-1
 			if isTarget {

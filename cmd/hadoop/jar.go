@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ func (s *shell) streaming(args []string) error {
 	translators := map[string]func(string) (string, error){
 		"-input": s.stored, "-cacheFile": s.stored, "-cacheArchive": s.stored, "-files": s.local, "-file": s.local, "-archives": s.local,
 	}
-	args = slices.Clone(args)
+	args = respell(args)
 	var output string
 	for i := 0; i+1 < len(args); i++ {
 		var err error
@@ -61,6 +62,20 @@ func (s *shell) streaming(args []string) error {
 	background := slices.Contains(args, "-background")
 	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "-background" })
 	return s.submit(append([]string{"streaming"}, args...), output, background)
+}
+
+var pathFlag = regexp.MustCompile(`(?s)^-?(-(?:input|output|files?|archives|cacheFile|cacheArchive))(=.*)?$`)
+
+// respell writes each flag that takes paths with one dash, and apart from its value.
+func respell(args []string) (plain []string) {
+	for _, arg := range args {
+		if m := pathFlag.FindStringSubmatch(arg); m == nil {
+			plain = append(plain, arg)
+		} else if plain = append(plain, m[1]); m[2] != "" {
+			plain = append(plain, m[2][1:])
+		}
+	}
+	return plain
 }
 
 func translateList(list string, hasLinks bool, translate func(string) (string, error)) (_ string, err error) {

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"os/user"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,10 +67,8 @@ func (s *shell) isMaster(authority string) bool {
 
 // local takes what has no scheme to be on this machine, and leaves it as mrw takes it.
 func (s *shell) local(text string) (string, error) {
-	if text == "-" {
+	if !urlForm.MatchString(text) {
 		return text, nil
-	} else if !urlForm.MatchString(text) {
-		return filepath.Abs(text)
 	}
 	path, err := s.path(text)
 	if path.Scheme() == wire.SchemeFile {

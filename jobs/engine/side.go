@@ -83,6 +83,6 @@ func (t *Task) fillOnce(file *os.File, entry store.Entry) error {
 	if source.Entry().Layout.ID != entry.Layout.ID {
 		return errFileChanged
 	}
-	_, err = io.Copy(file, io.NewSectionReader(source, 0, entry.Size))
+	_, err = io.Copy(file, io.NewSectionReader(t.Watch(source), 0, entry.Size))
 	return err
 }

@@ -122,6 +122,11 @@ func (t *Task) readPiece(piece wire.Piece, read ReadPiece, progress func(offset 
 
 var errFileChanged = wire.Errorf(wire.ErrInvalid, "the file changed while the job ran")
 
+// Watch counts the reading of a file as progress, and ends it with the attempt.
+func (t *Task) Watch(file io.ReaderAt) io.ReaderAt {
+	return watchedReader{file, t, func(int64) { t.Pulse.Beat() }}
+}
+
 type watchedReader struct {
 	io.ReaderAt
 	task     *Task

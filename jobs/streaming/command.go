@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"syscall"
 
 	"mrw/jobs/engine"
@@ -26,18 +25,13 @@ func (s *site) run(role string, words []string, more Properties, each func(line 
 	}
 	var log string
 	var outputErr, exitErr error
-	var readers sync.WaitGroup
-	readers.Go(func() { log = s.reports.read(pulsing{p.stderr, s.task.Pulse}) })
-	readers.Go(func() {
+	stderrRead := background(func() { log = s.reports.read(pulsing{p.stderr, s.task.Pulse}) })
+	stdoutRead := background(func() {
 		if outputErr = s.readLines(role, p.stdout, each); outputErr != nil {
 			p.kill()
 		}
 	})
-	ended := make(chan struct{})
-	go func() {
-		exitErr = p.wait(readers.Wait)
-		close(ended)
-	}()
+	ended := background(func() { exitErr = p.wait(stdoutRead, stderrRead) })
 
 	stdin := bufio.NewWriterSize(p, pipeBuffer)
 	inputErr := feed(stdin)
@@ -54,6 +48,9 @@ func (s *site) run(role string, words []string, more Properties, each func(line 
 	if inputErr != nil {
 		return inputErr
 	}
+	if p.stdout.abandoned {
+		s.reports.count("streaming.children_cut_off", 1)
+	}
 	if role != "combiner" { // which runs while the mapper is being fed
 		s.task.Offset = engine.NoOffset // the feeding was ahead of the command
 	}
@@ -61,6 +58,16 @@ func (s *site) run(role string, words []string, more Properties, each func(line 
 		return outputErr
 	}
 	return engine.Detailed{Err: fmt.Errorf("the %s %q ended with %w", role, strings.Join(words, " "), exitErr), Detail: log}
+}
+
+// background returns a channel that is closed when work is done.
+func background(work func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	return done
 }
 
 func (s *site) readLines(role string, stdout io.Reader, each func(line []byte) error) error {

@@ -49,6 +49,10 @@ func configure(args []wire.Arg) (c *config, err error) {
 			if c.variables = append(c.variables, arg.Text); strings.IndexByte(arg.Text, '=') < 1 {
 				r.refuse("-cmdenv takes NAME=VALUE, not %q", arg.Text)
 			}
+		case argMapper, argCombiner, argReducer:
+			if strings.TrimSpace(arg.Text) == "" {
+				r.refuse("the command after -%s is empty", strings.ToLower(arg.Param))
+			}
 		case argInputReader:
 			r.refuse("-inputreader %s names a Java class, which mrw cannot run", arg.Text)
 		case argConf:

@@ -2,7 +2,7 @@ package streaming
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"os"
 	"os/exec"
 	"sync"
@@ -13,26 +13,32 @@ import (
 // process is a command, in a process group of its own so that its children end with it.
 //
 // The group's leader is a keeper, which kills the group when its stdin closes. So the
-// group also ends however this process does, and its ID cannot be reused meanwhile.
+// group also ends however this process does, and its ID cannot be reused meanwhile. The
+// keeper is told the command's ID too, since some, such as timeout, start another group.
 type process struct {
 	command        *exec.Cmd
 	stdin          *os.File
 	stdout, stderr *outlet
-	kill           func() // the whole group
+	kill           func() // with its children
 }
 
 func startProcess(words []string, dir string, environment []string) (_ *process, err error) {
-	keeper := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0")
+	keeper := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read -r command; read -r _; kill -s KILL -- -$command; kill -s KILL 0")
 	keeper.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if _, err := keeper.StdinPipe(); err != nil {
+	lifeline, err := keeper.StdinPipe()
+	if err != nil {
 		return nil, err
 	} else if err := keeper.Start(); err != nil {
 		return nil, err
 	}
-	p := &process{command: exec.Command(words[0], words[1:]...), kill: sync.OnceFunc(func() {
+	p := &process{command: exec.Command(words[0], words[1:]...)}
+	p.kill = sync.OnceFunc(func() {
 		_ = syscall.Kill(-keeper.Process.Pid, syscall.SIGKILL)
+		if started := p.command.Process; started != nil {
+			_ = syscall.Kill(-started.Pid, syscall.SIGKILL)
+		}
 		_ = keeper.Wait()
-	})}
+	})
 	var ours, theirs [3]*os.File
 	var errs [3]error
 	theirs[0], ours[0], errs[0] = os.Pipe()
@@ -51,6 +57,7 @@ func startProcess(words []string, dir string, environment []string) (_ *process,
 		p.kill()
 		return nil, err
 	}
+	fmt.Fprintln(lifeline, p.command.Process.Pid)
 	return p, nil
 }
 
@@ -71,48 +78,18 @@ func (p *process) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// orphanGrace is how long the children that a command leaves behind may go on writing.
-const orphanGrace = 2 * time.Second
-
-// wait returns how the command ended, once awaitReaders has returned too.
-func (p *process) wait(awaitReaders func()) error {
+// wait returns how the command ended, once the readers of its stdout and stderr have ended too.
+func (p *process) wait(stdoutRead, stderrRead <-chan struct{}) error {
 	err := p.command.Wait()
-	cutOff := time.AfterFunc(orphanGrace, func() {
-		p.kill()
-		p.stdout.cutOff()
-		p.stderr.cutOff()
-	})
-	awaitReaders()
-	cutOff.Stop()
+	p.stdout.orphan(time.Now())
+	p.stderr.orphan(time.Now())
+	<-stdoutRead
+	select {
+	case <-stderrRead:
+	case <-time.After(orphanSilence): // a child reports that it is alive, say
+	}
 	p.kill()
+	<-stderrRead
 	closeAll(p.stdin, p.stdout.pipe, p.stderr.pipe)
 	return err
-}
-
-// outlet reads a pipe that a process which has left the group may hold open for ever.
-// Once it is cut off, it gives what is in the pipe, however late it is asked, and ends.
-type outlet struct {
-	pipe    *os.File
-	drained int
-}
-
-const largestPipe = 1 << 20
-
-func (o *outlet) cutOff() { _ = o.pipe.SetReadDeadline(time.Now()) } // it fails if the reading is over
-
-func (o *outlet) Read(data []byte) (n int, err error) {
-	if n, err = o.pipe.Read(data); !errors.Is(err, os.ErrDeadlineExceeded) {
-		return n, err
-	}
-	raw, err := o.pipe.SyscallConn()
-	if err == nil {
-		err = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), data) }) // it does not block
-	}
-	if err != nil {
-		return 0, err
-	} else if n <= 0 || o.drained > largestPipe {
-		return 0, io.EOF
-	}
-	o.drained += n
-	return n, nil
 }

@@ -44,6 +44,7 @@ var currentNames = map[string]string{
 	"mapred.min.split.size":                minSplitProperty,
 	"mapred.max.split.size":                maxSplitProperty,
 	"mapred.map.tasks":                     "mapreduce.job.maps",
+	"mapred.compress.map.output":           "mapreduce.map.output.compress",
 	"mapred.job.name":                      "mapreduce.job.name",
 	"map.output.key.field.separator":       "mapreduce.map.output.key.field.separator",
 	"mapred.text.key.partitioner.options":  "mapreduce.partition.keypartitioner.options",
@@ -64,7 +65,7 @@ var currentNames = map[string]string{
 
 // changesResult matches the properties that are refused, unless this package reads them.
 var changesResult = regexp.MustCompile(`^(mapred(uce)?|stream)\..*(\.class|\.streamprocessor|\.cache\.(files|archives)|\.maxlength|\.basename)$` +
-	`|^(textinputformat\.record\.delimiter|aggregate\.max\.num\.unique\.values)$`)
+	`|^(textinputformat\.record\.delimiter|aggregate\.max\.num\.unique\.values|stream\.addenvironment|stream\.stderr\.reporter\.prefix)$`)
 
 var (
 	supportedClasses = []string{partitionerProperty, comparatorProperty, inputFormatProperty, outputFormatProperty}

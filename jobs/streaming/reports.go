@@ -56,16 +56,19 @@ func (r *reports) take(line []byte) (understood bool) {
 		return bytes.HasPrefix(line, []byte("reporter:status:"))
 	}
 	n, err := strconv.ParseInt(string(m[3]), 10, 64)
-	if err != nil {
-		return false
+	if err == nil {
+		r.count(escapeGroup.Replace(string(m[1]))+"."+string(m[2]), n)
 	}
+	return err == nil
+}
+
+func (r *reports) count(name string, n int64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.counters == nil {
 		r.counters = wire.Counters{}
 	}
 	if len(r.counters) <= wire.MaxCounters { // one too many fails the job
-		r.counters[escapeGroup.Replace(string(m[1]))+"."+string(m[2])] += n
+		r.counters[name] += n
 	}
-	return true
 }

@@ -37,14 +37,14 @@ func checkShipped(t *engine.Task, all []shipment) error {
 	return nil
 }
 
-// fetch makes a file runnable, since any may be a command.
+// fetch makes a file runnable, since any may be a command, and read-only, since tasks share it.
 func (s shipment) fetch(t *engine.Task, dir string) error {
 	source, err := t.Store().Open(t.Context, s.path)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	content := io.NewSectionReader(source, 0, source.Entry().Size)
+	content := io.NewSectionReader(t.Watch(source), 0, source.Entry().Size)
 	if s.isArchive {
 		dir = filepath.Join(dir, s.name)
 	}
@@ -134,7 +134,8 @@ func extract(root *os.Root, name string, mode fs.FileMode, content io.Reader) er
 		}
 		return root.Symlink(string(target), name)
 	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
+	_ = root.Remove(name) // the later of two members of one name wins
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o500)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"math"
 	"math/big"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 )
 
 func fieldsFor(tb testing.TB, options string) *keyFields {
@@ -140,18 +142,20 @@ func TestAggregateFunctions(t *testing.T) {
 	}
 }
 
-func TestOutletLosesNothingWhenCutOff(t *testing.T) {
-	pipe, heldOpen, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer closeAll(pipe, heldOpen)
-	if _, err := heldOpen.WriteString("written before"); err != nil {
-		t.Fatal(err)
-	}
-	o := &outlet{pipe: pipe}
-	o.cutOff()
-	if got, err := io.ReadAll(iotest.OneByteReader(o)); string(got) != "written before" || err != nil || o.drained == 0 {
-		t.Errorf("got %q, %v", got, err)
+func TestOutletEndsWithSilenceAndRefusesEndlessOrphans(t *testing.T) {
+	for written, want := range map[int]error{backlogReads - 1: nil, backlogReads + 1: errOrphansWrite} {
+		pipe, heldOpen, err := os.Pipe()
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer closeAll(pipe, heldOpen)
+		if _, err := heldOpen.Write(make([]byte, written)); err != nil {
+			t.Fatal(err)
+		}
+		o := &outlet{pipe: pipe}
+		o.orphan(time.Now().Add(-time.Hour))
+		if got, err := io.ReadAll(iotest.OneByteReader(o)); len(got) != min(written, backlogReads) || !errors.Is(err, want) {
+			t.Errorf("of %d bytes, got %d and %v", written, len(got), err)
+		}
 	}
 }
