@@ -21,7 +21,7 @@ const (
 	comfortableShare = 64 << 20
 	minShare         = 2 * shuffle.MinMemory
 	// What a process takes before it does anything, mostly its code.
-	processOverhead = 16 << 20
+	processOverhead = 24 << 20
 	// A lower limit on the heap would only keep the collector busy.
 	minHeap = 12 << 20
 )
