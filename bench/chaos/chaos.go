@@ -52,6 +52,8 @@ type trial struct {
 	start  time.Time
 	status wire.JobStatus
 	events []wire.JobEvent
+
+	lastVictim string
 }
 
 // Run returns nil only if the scenario's fault hit and the answer was right.

@@ -25,8 +25,12 @@ func (t *trial) victim(running context.Context) (*private.Daemon, wire.Rack, err
 	}) {
 		return nil, "", fmt.Errorf("%w: no worker was busy", ErrNeverHit)
 	}
+	if len(busy) > 1 { // the last victim may be busy only with attempts that are being killed
+		busy = slices.DeleteFunc(busy, func(w wire.WorkerStatus) bool { return w.Name == t.lastVictim })
+	}
 	t.random.Shuffle(len(busy), func(i, j int) { busy[i], busy[j] = busy[j], busy[i] })
 	chosen := slices.MinFunc(busy, func(a, b wire.WorkerStatus) int { return cmp.Compare(a.Drivers, b.Drivers) })
+	t.lastVictim = chosen.Name
 	return t.cluster.Workers[slices.IndexFunc(t.cluster.Workers, func(w *private.Daemon) bool { return w.Name == chosen.Name })], chosen.Rack, nil
 }
 
