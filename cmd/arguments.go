@@ -56,7 +56,7 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 	switch {
 	case slices.Contains(options, "--help") || len(path) == 0:
 		return append(path, "--help"), nil
-	case len(current.Subcommands) > 0:
+	case len(current.Subcommands) > 0 && current.Action == nil:
 		return nil, usagef("%s needs a %s: %s", current.Name, subcommandNoun(current), hintFor(current))
 	}
 	return slices.Concat(path, options, []string{"--"}, operands), nil

@@ -103,7 +103,7 @@ func TestClusterIsClosed(t *testing.T) {
 	u.write("other", string(wire.NewToken()))
 	u.mentions(u.fails(1, "jobs", "--token-file", "other"), "wrong token")
 	u.mentions(u.fails(1, "join", string(c.Workers[0].Address), "--token-file", "other"), "wrong token")
-	u.mentions(u.fails(1, "jobs", "--master", string(c.Workers[0].Address)), "not the master")
+	u.mentions(u.mrw("workers", "--master", string(c.Workers[0].Address)), "alive") // a member is led to the master
 	u.mentions(u.fails(1, "master", "--dir", c.Master.Dir, "--listen", "127.0.0.1:0"), "in use")
 
 	u.check(os.CopyFS(u.path("clone"), os.DirFS(c.Workers[0].Dir)))

@@ -45,7 +45,7 @@ func (c *credentials) tokenFlag() cli.Flag {
 
 func (c *credentials) flags() []cli.Flag {
 	return []cli.Flag{
-		option(&c.masters, "master", "the master's `ADDRESS`", "$MRW_MASTER, or this machine's master", parseText),
+		option(&c.masters, "master", "the `ADDRESS` of any master, or several with commas", "$MRW_MASTER, or this machine's master", parseText),
 		c.tokenFlag(),
 	}
 }
@@ -60,7 +60,7 @@ func (c *credentials) token() (wire.Token, error) {
 	} else if text == "" {
 		source = "the master's token file"
 		if text, err = readFromMasterFolder(master.TokenFile); errors.Is(err, fs.ErrNotExist) {
-			return "", usagef("no token: copy the file `token` from the master's folder and pass --token-file, or set MRW_TOKEN to its content")
+			return "", usagef("no token: copy the file `token` from a master's folder and pass --token-file, or set MRW_TOKEN to its content")
 		}
 	}
 	if err != nil {
@@ -75,6 +75,7 @@ func (c *credentials) token() (wire.Token, error) {
 
 func (c *credentials) connect() (*wire.Client, error) {
 	list := cmp.Or(c.masters, os.Getenv("MRW_MASTER"))
+	var masters, fallbacks []wire.Address
 	if list == "" {
 		var err error
 		if list, err = readFromMasterFolder(store.AddressFile); errors.Is(err, fs.ErrNotExist) {
@@ -82,8 +83,9 @@ func (c *credentials) connect() (*wire.Client, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		folder, _ := defaultFolder("master")
+		fallbacks = store.Peers(folder) // this machine's master may be the one that is down
 	}
-	var masters []wire.Address
 	for text := range strings.SplitSeq(list, ",") {
 		address, err := wire.ParseAddress(strings.TrimSpace(text), wire.DefaultMasterPort)
 		if err != nil {
@@ -95,9 +97,11 @@ func (c *credentials) connect() (*wire.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := wire.NewClient(token, masters...)
+	client := wire.NewClient(token, append(masters, fallbacks...)...)
 	notice := rate.Sometimes{Interval: 10 * time.Second}
-	client.OnAway = func() { notice.Do(func() { fmt.Fprintln(os.Stderr, "master: away, and being waited for") }) }
+	client.OnAway = func(reason error) {
+		notice.Do(func() { fmt.Fprintln(os.Stderr, "master: away, and being waited for:", printableLine(reason.Error())) })
+	}
 	return client, nil
 }
 

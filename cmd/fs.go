@@ -41,7 +41,7 @@ func fsSubcommand(name, operands, usage string, flags []cli.Flag, action func(f 
 	return &cli.Command{Name: name, ArgsUsage: operands, Usage: usage, Flags: append(flags, access.flags()...), Action: withOperands(func(c *cli.Context) error {
 		client, err := access.connect()
 		if err != nil {
-			return action(files{store.Router{Cluster: store.NewCluster(noMaster{err}, nil)}, c.Context, noMaster{err}}, c.Args().Slice())
+			return action(files{store.NewRouter(noMaster{err}, nil), c.Context, noMaster{err}}, c.Args().Slice())
 		}
 		defer client.Close()
 		return action(files{storeOf(client), c.Context, client}, c.Args().Slice())

@@ -222,9 +222,14 @@ func (u *user) clusterIn(dir string) *private.Daemons {
 	u.Helper()
 	c, err := private.StartDaemons(u.Context(), dir, "--repair-delay", "2s")
 	u.check(err)
+	return u.adopt(c)
+}
+
+// adopt makes a cluster the user's, until the test ends.
+func (u *user) adopt(c *private.Daemons) *private.Daemons {
 	u.Cleanup(func() {
 		c.Stop()
-		for _, d := range append(c.Workers, c.Master) {
+		for _, d := range c.Nodes() {
 			if u.Failed() || strings.Contains(d.Log(), "DATA RACE") {
 				u.Errorf("log of %s:\n%s", d.Name, d.Log())
 			}

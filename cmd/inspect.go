@@ -2,9 +2,12 @@ package cmd
 
 import (
 	"bufio"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -59,15 +62,22 @@ func workersCommand() *cli.Command {
 }
 
 func jobsCommand() *cli.Command {
-	return listing("jobs", "list a cluster's jobs", wire.ListJobs, "ID NAME STATE SUBMITTED TIME", func(job wire.JobStatus) []string {
-		return []string{string(job.ID), job.Name, string(job.State), job.Submitted.Local().Format(time.DateTime), elapsed(job).String()}
+	return listing("jobs", "list a cluster's jobs", wire.ListJobs, "ID NAME QUEUE STATE SLOTS SUBMITTED TIME", func(job wire.JobStatus) []string {
+		return []string{
+			string(job.ID), job.Name, string(job.Queue), string(job.State), fmt.Sprint(job.Slots), job.Submitted.Local().Format(time.DateTime), elapsed(job).String(),
+		}
 	})
 }
 
 func statusCommand() *cli.Command {
-	var asJSON bool
-	command := &cli.Command{Name: "status", Usage: "show a job's progress and counters", ArgsUsage: "ID", Flags: []cli.Flag{jsonFlag(&asJSON)}}
+	var asJSON, attempts bool
+	command := &cli.Command{Name: "status", Usage: "show a job's progress and counters", ArgsUsage: "ID", Flags: []cli.Flag{
+		jsonFlag(&asJSON), toggle(&attempts, "attempts", "list its attempts instead"),
+	}}
 	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		if attempts {
+			return printAttempts(c.Context, client, wire.JobID(c.Args().First()), asJSON)
+		}
 		status, err := wire.GetStatus.Call(c.Context, client, wire.StatusQuery{Job: wire.JobID(c.Args().First())})
 		if err != nil {
 			return err
@@ -87,6 +97,17 @@ func statusCommand() *cli.Command {
 			printFailure(os.Stdout, "", status.Failure)
 		}
 		return nil
+	})
+}
+
+func printAttempts(ctx context.Context, client *wire.Client, job wire.JobID, asJSON bool) error {
+	all, err := client.Attempts(ctx, job)
+	if err != nil {
+		return err
+	}
+	slices.SortStableFunc(all, func(a, b wire.AttemptRecord) int { return cmp.Compare(a.Start, b.Start) })
+	return printRows(asJSON, "ATTEMPT WORKER STATE START TIME REASON", all, func(a wire.AttemptRecord) []string {
+		return []string{a.ID(job).Name(), a.Name, string(a.Fate), fmt.Sprintf("%.2fs", a.Start), fmt.Sprintf("%.2fs", a.Seconds()), a.Reason}
 	})
 }
 

@@ -46,7 +46,7 @@ func execute(ctx context.Context, all []knownJob, args []string, detached func(w
 		Commands: []*cli.Command{
 			runCommand(all), listCommand(all),
 			masterCommand(), joinCommand(), submitCommand(all, detached),
-			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(), drainCommand(), fsCommand(), chaosCommand(),
+			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(), mastersCommand(), drainCommand(), fsCommand(), chaosCommand(),
 			{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job", UsageText: "see `mrw hadoop --help`"},
 		},
 		ExitErrHandler: func(*cli.Context, error) {},

@@ -1,7 +1,9 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"strings"
@@ -15,44 +17,70 @@ import (
 
 func daemonLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)) }
 
-func masterCommand() *cli.Command {
+// folderCommand completes a command that needs a master's folder to itself.
+func folderCommand(command *cli.Command, action func(*cli.Context, *store.NodeFolder, *credentials) error) *cli.Command {
 	var dir string
+	var access credentials
+	command.Flags = append(command.Flags, option(&dir, "dir", "the master's folder is `DIR`", "~/.mrw/master", parseText), access.tokenFlag())
+	command.Action = withOperands(func(c *cli.Context) (err error) {
+		if dir == "" {
+			if dir, err = defaultFolder("master"); err != nil {
+				return fmt.Errorf("%w: pass --dir", err)
+			}
+		}
+		folder, err := store.ClaimFolder(dir)
+		if err != nil {
+			return err
+		}
+		defer folder.Release()
+		return action(c, folder, &access)
+	})
+	return command
+}
+
+func masterCommand() *cli.Command {
 	config := master.Config{Listen: wire.Address(fmt.Sprint(":", wire.DefaultMasterPort)), Log: daemonLog()}
-	return &cli.Command{
-		Name: "master", Usage: "start a cluster's master",
+	command := &cli.Command{
+		Name: "master", Usage: "start a cluster's master, or one more",
+		Subcommands: []*cli.Command{backupCommand(), restoreCommand(), releaseBlocksCommand(), recoverCommand(), newTokenCommand()},
 		Flags: []cli.Flag{
-			option(&dir, "dir", "keep the token and the cluster's state in `DIR`", "~/.mrw/master", parseText),
+			option(&config.Join, "join", "become one more master of the cluster that `ADDRESS` is a member of", "", addressWith(wire.DefaultMasterPort)),
 			option(&config.Listen, "listen", "listen on `HOST:PORT`", "every interface, port 7070", addressWith(wire.DefaultMasterPort)),
 			option(&config.Advertise, "advertise", "tell peers to use `HOST:PORT`", "this machine's addresses", parseAdvertised),
 			option(&config.RepairDelay, "repair-delay", "copy a worker's blocks again once it has been away for `TIME`", master.DefaultRepairDelay.String(), parseDuration),
 		},
-		Action: withOperands(func(c *cli.Context) (err error) {
-			if dir == "" {
-				if dir, err = defaultFolder("master"); err != nil {
-					return fmt.Errorf("%w: pass --dir", err)
-				}
-			}
-			folder, err := store.ClaimFolder(dir)
-			if err != nil {
-				return err
-			}
-			defer folder.Release()
-			config.Folder = folder
-			if config.Token, config.Cluster, err = master.Identify(folder); err != nil {
-				return err
-			}
-			m, err := master.Start(config)
-			if err != nil {
-				return err
-			}
-			defer m.Stop()
-			if err := folder.Save(store.AddressFile, []byte(m.LocalAddress+"\n")); err != nil {
-				return err
-			}
-			printHowToJoin(m.Address, folder.Join(master.TokenFile))
-			return m.Wait(c.Context)
-		}),
 	}
+	return folderCommand(command, func(c *cli.Context, folder *store.NodeFolder, access *credentials) (err error) {
+		config.Folder = folder
+		if config.Token, err = masterToken(folder, access, config.Join != ""); err != nil {
+			return err
+		}
+		m, err := master.Start(c.Context, config)
+		if err != nil {
+			return err
+		}
+		defer m.Stop()
+		printHowToJoin(m.Address, folder.Join(master.TokenFile))
+		return m.Wait(c.Context)
+	})
+}
+
+// masterToken never lets an option replace the folder's token, as that could bring back one that has leaked.
+func masterToken(folder *store.NodeFolder, access *credentials, joining bool) (wire.Token, error) {
+	saved, err := master.ReadToken(folder.Path)
+	switch isNew := errors.Is(err, fs.ErrNotExist); {
+	case isNew && (joining || access.tokenFile != ""):
+		return access.token()
+	case isNew:
+		return wire.NewToken(), nil
+	case err != nil || access.tokenFile == "":
+		return saved, err
+	}
+	given, err := access.token()
+	if err == nil && given != saved {
+		err = fmt.Errorf("%s is not the token in %s: to replace that, run `mrw master new-token --token-file %[1]s`", access.tokenFile, folder.Path)
+	}
+	return saved, err
 }
 
 func printHowToJoin(address wire.Address, tokenFile string) {

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"mrw/bench/private"
@@ -37,6 +38,9 @@ func runCommand(all []knownJob) *cli.Command {
 			return err
 		}
 		defer cluster.Stop()
+		if r.Options.TaskMemory > cluster.Budget.Memory {
+			return usagef("--task-memory is more than the %s of a worker: raise --memory", humanize.IBytes(uint64(cluster.Budget.Memory)))
+		}
 		if r.Scratch, err = cluster.Scratch(r.ID, r.Output); err != nil {
 			return err
 		}

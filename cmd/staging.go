@@ -13,7 +13,7 @@ import (
 )
 
 func storeOf(client *wire.Client) store.Store {
-	return store.Router{Cluster: store.NewCluster(client, client.Peers)}
+	return store.NewRouter(client, client.Peers)
 }
 
 // stage uploads the inputs that are on this machine alone, and points the job at

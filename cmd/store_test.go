@@ -203,7 +203,7 @@ func TestFilesOutliveEveryProcessAndThenARack(t *testing.T) {
 	}
 
 	c.Stop()
-	for _, node := range append(c.Workers, c.Master) {
+	for _, node := range c.Nodes() {
 		u.check(node.Start())
 	}
 	for _, w := range c.Workers {

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -38,6 +40,24 @@ func misbehave(t *jobs.Task, order string) error {
 		err := os.WriteFile(file, []byte("watching"), 0o600)
 		<-done
 		return errors.Join(err, os.WriteFile(file, []byte("cancelled"), 0o600))
+	case "hoard":
+		var hoard [][]byte
+		for range 100 {
+			hoard = append(hoard, bytes.Repeat([]byte{1}, 8<<20))
+			time.Sleep(10 * time.Millisecond)
+		}
+		time.Sleep(patience)
+		runtime.KeepAlive(hoard)
+	case "say":
+		fmt.Println(file)
+	case "shout":
+		fmt.Print("first\n", strings.Repeat("middle\n", 500_000), "last\n")
+	case "await":
+		fmt.Println("awaiting", file)
+		for _, err := os.Stat(file); err != nil; _, err = os.Stat(file) {
+			time.Sleep(10 * time.Millisecond)
+		}
+		fmt.Println("found it")
 	case "exit":
 		fmt.Println("last words")
 		os.Exit(3)

@@ -9,28 +9,28 @@ import (
 	"mrw/wire"
 )
 
-func (m *Master) drain(ctx context.Context, request wire.DrainRequest) (status wire.DrainStatus, err error) {
-	worker, err := m.workerStatus(request.Worker)
+func (r *reign) drain(ctx context.Context, request wire.DrainRequest) (status wire.DrainStatus, err error) {
+	worker, err := r.workerStatus(request.Worker)
 	if status.Left = worker.State == wire.Drained; err != nil || status.Left {
 		return status, err
 	}
-	m.files.update(func() { status.Blocks, err = m.files.replicas.Drain(request.Worker, request.Cancel) })
-	_, askErr := m.loop.ask(ctx, scheduler.Drain{Worker: request.Worker, Cancel: request.Cancel || err != nil})
+	r.files.update(func() { status.Blocks, err = r.files.replicas.Drain(request.Worker, request.Cancel) })
+	_, askErr := r.loop.ask(ctx, scheduler.Drain{Worker: request.Worker, Cancel: request.Cancel || err != nil})
 	if err != nil || askErr != nil || request.Cancel {
 		return status, cmp.Or(err, askErr)
 	}
 	if status.Attempts = worker.Busy + worker.Drivers; status.Blocks == 0 {
-		_, err = m.loop.ask(ctx, scheduler.Dismiss(request.Worker))
+		_, err = r.loop.ask(ctx, scheduler.Dismiss(request.Worker))
 	}
 	return status, err
 }
 
-func (m *Master) workerStatus(id wire.WorkerID) (wire.WorkerStatus, error) {
-	return query(m.loop, func(s *scheduler.Scheduler) (wire.WorkerStatus, error) {
+func (r *reign) workerStatus(id wire.WorkerID) (wire.WorkerStatus, error) {
+	return query(r.loop, func(s *scheduler.Scheduler) (wire.WorkerStatus, error) {
 		all := s.Workers()
 		i := slices.IndexFunc(all, func(w wire.WorkerStatus) bool { return w.ID == id })
 		if i < 0 || all[i].State == wire.Lost {
-			return wire.WorkerStatus{}, wire.Errorf(wire.ErrUnavailable, "the worker is not connected to the master")
+			return wire.WorkerStatus{}, errWorkerAway
 		}
 		return all[i], nil
 	})

@@ -16,40 +16,59 @@ import (
 // to the namespace. The state's lock guards the rest too.
 type files struct {
 	*state
-	journal  *journal
+	mandate  mandate
 	log      *slog.Logger
 	replicas *replication.Map
 	sessions map[wire.WorkerID]*session
+	orders   *wire.Outbox[blockOrder]
 	leases   map[wire.FileID]time.Time // when each upload ends unless it is renewed
 	// unclaimed is since when each staging folder has had neither a job nor a submitter.
-	unclaimed map[wire.JobID]time.Time
+	unclaimed  map[wire.JobID]time.Time
+	binaryUsed map[string]time.Time
 }
 
-func newFiles(state *state, journal *journal, repairDelay time.Duration, log *slog.Logger) (*files, error) {
-	f := &files{state: state, journal: journal, log: log, sessions: map[wire.WorkerID]*session{}, leases: map[wire.FileID]time.Time{}}
-	f.replicas = replication.New(state.ns, time.Now(), repairDelay, rand.Uint64())
-	_, err := f.change(namespace.Operation{NewEpoch: wire.Epoch(rand.Uint64() | 1)}, nil)
-	return f, err
+type blockOrder struct {
+	to      *session
+	command wire.BlockCommand
 }
 
-// update runs with the lock held, and sends the orders that come of it.
+func newFiles(state *state, mandate mandate, repairDelay time.Duration, log *slog.Logger) *files {
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	return &files{
+		state: state, mandate: mandate, log: log, replicas: replication.New(state.ns, time.Now(), repairDelay, rand.Uint64()),
+		sessions: map[wire.WorkerID]*session{}, orders: wire.NewOutbox[blockOrder](), binaryUsed: map[string]time.Time{},
+	}
+}
+
+// update runs with the lock held, and queues the orders that come of it.
 func (f *files) update(do func()) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	do()
 	for _, order := range f.replicas.TakeOrders() {
-		f.sessions[order.To].post(wire.Command{Block: &order.Command})
+		f.orders.Post(blockOrder{f.sessions[order.To], order.Command})
+	}
+}
+
+// sendOrders sends only what was decided while this master led. Orders are not logged,
+// so nothing else would keep a deposed leader from deleting a block.
+func (f *files) sendOrders(ctx context.Context) {
+	for batch := range f.orders.Batches(ctx) {
+		if f.mandate.confirm(ctx) != nil {
+			return
+		}
+		for _, order := range batch {
+			order.to.post(wire.Command{Block: &order.command})
+		}
 	}
 }
 
 // change logs an operation. If it succeeds, then runs before its blocks are reconsidered.
-func (f *files) change(op namespace.Operation, then func()) (namespace.Result, error) {
-	applied := f.journal.append(entry{Operation: &op})
-	if err := applied.Error(); err != nil {
-		return namespace.Result{}, wire.Errorf(wire.ErrUnavailable, "the master cannot write its log: %v", err)
-	}
-	result := applied.Response().(namespace.Result)
-	if result.Err == nil {
+func (f *files) change(ctx context.Context, op namespace.Operation, then func()) (namespace.Result, error) {
+	op.Call = wire.CallIDOf(ctx)
+	result, err := f.mandate.append(entry{Operation: &op})()
+	if err == nil {
 		f.update(func() {
 			if then != nil {
 				then()
@@ -57,14 +76,14 @@ func (f *files) change(op namespace.Operation, then func()) (namespace.Result, e
 			f.replicas.Reconsider(result.Touched...)
 		})
 	}
-	return result, result.Err
+	return result, err
 }
 
 func (f *files) join(s *session, report wire.Registration) {
 	f.update(func() {
 		f.sessions[s.node.Worker] = s
 		if foreign := f.replicas.Join(time.Now(), report); foreign > 0 {
-			f.log.Warn("keeping blocks that are newer than the namespace: the master's folder may be an old copy", "worker", s.node.Name, "blocks", foreign)
+			f.log.Warn("keeping blocks that are newer than the namespace: if their files are given up, run `mrw master release-blocks`", "worker", s.node.Name, "blocks", foreign)
 		}
 	})
 }
@@ -99,7 +118,7 @@ func (f *files) keepTime(ctx context.Context) {
 			expired = f.expireLeases(time.Now())
 		})
 		for _, id := range expired {
-			_, _ = f.change(namespace.Operation{Abandon: &id}, nil) // if not now, then at the next tick
+			_, _ = f.change(ctx, namespace.Operation{Abandon: &id}, nil) // if not now, then at the next tick
 		}
 	}
 }

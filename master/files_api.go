@@ -12,6 +12,7 @@ func (f *files) route(r wire.Router) {
 	answer(r, f, wire.StatFile, func(query wire.StatQuery) (wire.FileInfo, error) {
 		info, err := f.ns.Stat(query.Name)
 		f.locate(&info, query.Blocks)
+		f.noteUse(query.Name, info)
 		return info, err
 	})
 	answer(r, f, wire.ListFolder, func(query wire.ListQuery) (wire.ListPage, error) {
@@ -46,11 +47,12 @@ func (f *files) route(r wire.Router) {
 	answer(r, f, wire.PlaceBlock, f.replicas.Place)
 	answer(r, f, wire.ListDisks, func(wire.None) ([]wire.DiskStatus, error) { return f.replicas.Disks(), nil })
 
-	wire.BeginUpload.Handle(r, func(_ context.Context, request wire.UploadRequest) (wire.FileID, error) {
-		result, err := f.change(namespace.Operation{Begin: &request}, nil)
+	wire.BeginUpload.Handle(r, func(ctx context.Context, request wire.UploadRequest) (wire.FileID, error) {
+		result, err := f.change(ctx, namespace.Operation{Begin: &request}, nil)
 		return result.Begun, err
 	})
 	wire.CommitUpload.Handle(r, f.commit)
+	wire.ReleaseBlocks.Handle(r, f.releaseForeign)
 	logged(r, f, wire.AbortUpload, func(id wire.FileID) namespace.Operation { return namespace.Operation{Abandon: &id} })
 	logged(r, f, wire.MakeFolders, func(name string) namespace.Operation { return namespace.Operation{MakeFolders: name} })
 	logged(r, f, wire.RenameFiles, func(moves []wire.Rename) namespace.Operation { return namespace.Operation{Rename: moves} })
@@ -70,8 +72,8 @@ func answer[Request, Response any](r wire.Router, f *files, method wire.Method[R
 
 // logged handles a method whose request is simply an operation.
 func logged[Request any](r wire.Router, f *files, method wire.Method[Request, wire.None], operation func(Request) namespace.Operation) {
-	method.Handle(r, func(_ context.Context, request Request) (wire.None, error) {
-		_, err := f.change(operation(request), nil)
+	method.Handle(r, func(ctx context.Context, request Request) (wire.None, error) {
+		_, err := f.change(ctx, operation(request), nil)
 		return wire.None{}, err
 	})
 }
@@ -84,11 +86,19 @@ func (f *files) locate(info *wire.FileInfo, most int) {
 	}
 }
 
-func (f *files) commit(_ context.Context, request wire.CommitRequest) (wire.None, error) {
+func (f *files) commit(ctx context.Context, request wire.CommitRequest) (wire.None, error) {
 	request.File.Modified = time.Now()
 	commit := namespace.Commit{Name: request.Name, Replace: request.Replace, File: request.File}
-	_, err := f.change(namespace.Operation{Commit: &commit}, func() {
+	_, err := f.change(ctx, namespace.Operation{Commit: &commit}, func() {
 		f.replicas.Written(request.File, request.Holders[:min(len(request.Holders), request.File.BlockCount())])
 	})
 	return wire.None{}, err
+}
+
+func (f *files) releaseForeign(ctx context.Context, _ wire.None) (blocks int, err error) {
+	var foreign []wire.FileID
+	if f.update(func() { foreign, blocks = f.replicas.Foreign() }); blocks > 0 {
+		_, err = f.change(ctx, namespace.Operation{Disown: foreign}, f.replicas.ReconsiderForeign)
+	}
+	return blocks, err
 }

@@ -3,120 +3,132 @@ package master
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
-	"os"
+	"slices"
 	"time"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/hashicorp/raft"
-	raftboltdb "github.com/hashicorp/raft-boltdb/v2"
-	"go.etcd.io/bbolt"
 
-	"mrw/store"
+	"mrw/master/namespace"
 	"mrw/wire"
 )
 
-// journal is the master's durable log. In a master's folder it is raft.db, a
-// bbolt file of raft's entries, and snapshots/.
+// journal is the log that the masters agree on.
 type journal struct {
-	raft *raft.Raft
-	db   *raftboltdb.BoltStore // nil for a log in memory
+	*storage
+	raft  *raft.Raft
+	links *links
 }
 
-// openJournal replays the log into state, and returns once this master leads.
-// With no folder, the log is kept in memory.
-func openJournal(folder *store.NodeFolder, state *state, log *slog.Logger) (_ *journal, err error) {
+// A follower stands for election one to three of these after it last heard the leader,
+// and a leader resigns after one without a majority. Any less, and load would unseat it.
+const electionTimeout = 800 * time.Millisecond
+
+func (s *storage) raftConfig() *raft.Config {
 	config := raft.DefaultConfig()
-	config.LocalID = "master"
-	config.Logger = hclog.FromStandardLogger(slog.NewLogLogger(log.Handler(), slog.LevelError), &hclog.LoggerOptions{Level: hclog.Error})
-	config.BatchApplyCh, config.MaxAppendEntries = true, 256
-	config.SnapshotInterval, config.TrailingLogs = 15*time.Second, 1024
+	config.LocalID, config.Logger = raft.ServerID(s.id), s.log
+	config.HeartbeatTimeout, config.ElectionTimeout, config.LeaderLeaseTimeout = electionTimeout, electionTimeout, electionTimeout-1
+	config.BatchApplyCh, config.MaxAppendEntries, config.ShutdownOnRemove = true, 256, false
+	config.SnapshotInterval, config.TrailingLogs = 5*time.Second, 1024
+	return config
+}
 
-	j := new(journal)
-	memory := raft.NewInmemStore()
-	var logs raft.LogStore = memory
-	var stable raft.StableStore = memory
-	var snapshots raft.SnapshotStore = raft.NewInmemSnapshotStore()
-	if folder != nil {
-		db, err := raftboltdb.New(raftboltdb.Options{
-			Path: folder.Join("raft.db"), MsgpackUseNewTimeFormat: true,
-			BoltOptions: &bbolt.Options{NoFreelistSync: true, FreelistType: bbolt.FreelistMapType},
-		})
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", folder.Join("raft.db"), err)
-		}
-		logs, stable, j.db = db, db, db
-		// One snapshot is kept, as the log does not reach back to an older one.
-		if err = os.MkdirAll(folder.Join("snapshots"), 0o700); err == nil {
-			snapshots, err = raft.NewFileSnapshotStoreWithLogger(folder.Path, 1, config.Logger)
-		}
-		if err != nil {
-			db.Close()
-			return nil, err
-		}
-	}
-	defer func() {
-		if err != nil {
-			j.close()
-		}
-	}()
-
-	address, transport := raft.NewInmemTransport("master")
-	alone := raft.Configuration{Servers: []raft.Server{{ID: config.LocalID, Address: address}}}
-	if err := raft.BootstrapCluster(config, logs, stable, snapshots, transport, alone); err != nil && !errors.Is(err, raft.ErrCantBootstrap) {
-		return nil, err
-	}
-	if j.raft, err = raft.NewRaft(config, state, logs, stable, snapshots, transport); err != nil {
+// startJournal replays the log into state, and keeps that up to date. It calls fail if
+// the log cannot be written.
+func startJournal(storage *storage, state *state, links *links, fail func(error)) (_ *journal, err error) {
+	j := &journal{storage: storage, links: links}
+	if j.raft, err = raft.NewRaft(storage.raftConfig(), state, watchedLog{storage.logs, fail}, storage.stable, storage.snapshots, links); err != nil {
 		return nil, fmt.Errorf("the log or the snapshot in the master's folder is damaged: %w", cmp.Or(state.damage(), err))
 	}
-	if err := j.lead(); err != nil {
-		return nil, err
+	if j.isAlone() { // there is nobody to wait for, and any lowering of this timeout starts the election
+		config := j.raft.ReloadableConfig()
+		config.HeartbeatTimeout--
+		err = j.raft.ReloadConfig(config)
 	}
-	return j, state.damage()
+	return j, err
 }
 
-// lead starts the election at once, as a lone voter has nobody to wait for. Any
-// lowering of the heartbeat timeout does that.
-func (j *journal) lead() error {
-	config := j.raft.ReloadableConfig()
-	config.HeartbeatTimeout--
-	if err := j.raft.ReloadConfig(config); err != nil {
-		return err
-	}
-	select {
-	case <-j.raft.LeaderCh():
-		return j.raft.Barrier(0).Error()
-	case <-time.After(time.Minute):
-		return errors.New("the master could not take charge of its log")
-	}
+type watchedLog struct {
+	raft.LogStore
+	fail func(error)
 }
 
-// watch returns an error if the master stops leading, as it does when the log cannot be written.
-func (j *journal) watch(ctx context.Context) error {
-	select {
-	case <-j.raft.LeaderCh():
-		return errors.New("the master cannot write its log: is its disk full?")
-	case <-ctx.Done():
-		return nil
+func (w watchedLog) StoreLogs(entries []*raft.Log) error {
+	err := w.LogStore.StoreLogs(entries)
+	if err != nil {
+		w.fail(fmt.Errorf("the master cannot write its log: %w", err))
 	}
+	return err
 }
 
-func (j *journal) term() wire.Term { return wire.Term(j.raft.CurrentTerm()) }
+func (j *journal) members() []raft.Server { return j.raft.GetConfiguration().Configuration().Servers }
+
+func (j *journal) voters() []raft.Server {
+	return slices.DeleteFunc(slices.Clone(j.members()), func(s raft.Server) bool { return s.Suffrage != raft.Voter })
+}
+
+func (j *journal) member(id wire.MasterID) (_ raft.Server, found bool) {
+	for _, server := range j.members() {
+		if server.ID == raft.ServerID(id) {
+			return server, true
+		}
+	}
+	return raft.Server{}, false
+}
+
+func (j *journal) isAlone() bool {
+	voters := j.voters()
+	return len(voters) == 1 && voters[0].ID == raft.ServerID(j.id)
+}
+
+// heardFrom reports whether a majority of the voters has accepted this master since a moment.
+func (j *journal) heardFrom(voters []raft.Server, since time.Time) bool {
+	silent := slices.DeleteFunc(slices.Clone(voters), func(s raft.Server) bool {
+		return s.ID == raft.ServerID(j.id) || j.links.accepted(s.ID).After(since)
+	})
+	return 2*len(silent) < len(voters)
+}
+
+func (j *journal) close() {
+	if j.db != nil {
+		_ = j.raft.Snapshot().Error() // it only shortens the next start
+	}
+	_ = j.raft.Shutdown().Error() // always nil
+}
+
+// mandate is the use of the journal for one term.
+type mandate struct {
+	*journal
+	term wire.Term
+}
+
+var errDeposed = wire.Errorf(wire.ErrMasterAway, "the master no longer leads")
 
 // append starts to log an entry. Entries are applied in the order of the calls,
 // and those that wait together share a sync.
-func (j *journal) append(e entry) raft.ApplyFuture { return j.raft.Apply(e.encode(), 0) }
-
-func (j *journal) close() {
-	if j.raft != nil {
-		if j.db != nil {
-			_ = j.raft.Snapshot().Error() // it only shortens the next start
+func (m mandate) append(e entry) (await func() (namespace.Result, error)) {
+	e.Term = m.term
+	applied := m.raft.Apply(e.encode(), 0)
+	return func() (namespace.Result, error) {
+		if applied.Error() != nil {
+			return namespace.Result{}, errDeposed
 		}
-		_ = j.raft.Shutdown().Error() // always nil
+		result := applied.Response().(namespace.Result)
+		return result, result.Err
 	}
-	if j.db != nil {
-		j.db.Close()
+}
+
+// confirm returns nil only if no other master had been elected when it was called.
+// VerifyLeader alone would not do: it counts answers that were already on their way,
+// which for a master that was frozen may be from long ago.
+func (m mandate) confirm(ctx context.Context) error {
+	for since := time.Now(); !m.heardFrom(m.voters(), since); {
+		if ctx.Err() != nil || m.raft.VerifyLeader().Error() != nil {
+			return errDeposed
+		}
 	}
+	if m.raft.State() != raft.Leader || wire.Term(m.raft.CurrentTerm()) != m.term {
+		return errDeposed
+	}
+	return nil
 }

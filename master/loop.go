@@ -7,8 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hashicorp/raft"
-
+	"mrw/master/namespace"
 	"mrw/master/scheduler"
 	"mrw/wire"
 )
@@ -16,7 +15,7 @@ import (
 // loop is the one goroutine that feeds the scheduler and carries out its effects.
 type loop struct {
 	log      *slog.Logger
-	journal  *journal
+	mandate  mandate
 	requests chan request
 
 	// mu is held from an event until its effects are done, so a query sees only
@@ -37,20 +36,20 @@ type request struct {
 // maxBatch is how many events may share one write of the log.
 const maxBatch = 256
 
-func newLoop(s *scheduler.Scheduler, journal *journal, log *slog.Logger) *loop {
+func newLoop(s *scheduler.Scheduler, mandate mandate, log *slog.Logger) *loop {
 	return &loop{
 		log:       log,
 		requests:  make(chan request, maxBatch),
-		journal:   journal,
+		mandate:   mandate,
 		scheduler: s,
 		sessions:  map[wire.WorkerID]*session{},
 		changed:   make(chan struct{}),
 	}
 }
 
-// run returns an error if facts cannot be logged. The scheduler has then gone
+// run also returns if facts cannot be logged. The scheduler has then gone
 // ahead of the log, and must not be used again.
-func (l *loop) run(ctx context.Context) error {
+func (l *loop) run(ctx context.Context) {
 	alarm := time.NewTimer(0)
 	defer alarm.Stop()
 	var wakeAt time.Time
@@ -58,7 +57,7 @@ func (l *loop) run(ctx context.Context) error {
 		var batch []request
 		select {
 		case <-ctx.Done():
-			return nil
+			return
 		case <-alarm.C:
 			batch, wakeAt = append(batch, request{event: scheduler.Tick{}}), time.Time{}
 		case first := <-l.requests:
@@ -69,7 +68,7 @@ func (l *loop) run(ctx context.Context) error {
 		}
 		all, err := l.step(batch)
 		if err != nil {
-			return err
+			return
 		}
 		for _, effects := range all {
 			if at := effects.WakeAt; !at.IsZero() && (wakeAt.IsZero() || at.Before(wakeAt)) {
@@ -97,8 +96,7 @@ func (l *loop) step(batch []request) ([]scheduler.Effects, error) {
 		_, isProgress := r.event.(scheduler.Progressed)
 		isNews = isNews || !isProgress || len(all[i].Log) > 0
 	}
-	if err := l.persist(all); err != nil {
-		l.broken = wire.Errorf(wire.ErrUnavailable, "the master cannot write its log: %v", err)
+	if l.broken = l.persist(all); l.broken != nil {
 		return nil, l.broken
 	}
 	for i, effects := range all {
@@ -120,18 +118,18 @@ func (l *loop) step(batch []request) ([]scheduler.Effects, error) {
 // persist logs the facts of each event as one entry, so that a crash never
 // leaves half of a decision. Only a plan's chunks go on their own.
 func (l *loop) persist(all []scheduler.Effects) error {
-	var writes []raft.ApplyFuture
+	var writes []func() (namespace.Result, error)
 	for _, effects := range all {
 		for facts := effects.Log; len(facts) > 0; {
 			count := len(facts)
 			if facts[0].Splits != nil && count > 2 {
 				count = 1
 			}
-			writes, facts = append(writes, l.journal.append(entry{Facts: facts[:count]})), facts[count:]
+			writes, facts = append(writes, l.mandate.append(entry{Facts: facts[:count]})), facts[count:]
 		}
 	}
-	for _, write := range writes {
-		if err := write.Error(); err != nil {
+	for _, await := range writes {
+		if _, err := await(); err != nil {
 			return err
 		}
 	}
@@ -168,7 +166,12 @@ func (l *loop) post(ctx context.Context, r request) {
 	}
 }
 
-var errStopping = wire.Errorf(wire.ErrMasterAway, "the master is stopping")
+// session returns a worker's, or nil.
+func (l *loop) session(worker wire.WorkerID) *session {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.sessions[worker]
+}
 
 // ask returns the scheduler's refusal of an event, if any, once its effects are done.
 func (l *loop) ask(ctx context.Context, event scheduler.Event) (wire.None, error) {
@@ -178,7 +181,7 @@ func (l *loop) ask(ctx context.Context, event scheduler.Event) (wire.None, error
 	case err := <-refusal:
 		return wire.None{}, err
 	case <-ctx.Done():
-		return wire.None{}, errStopping
+		return wire.None{}, errDeposed
 	}
 }
 

@@ -1,17 +1,24 @@
 // Package master is the node that decides. It never touches a record or runs job
 // code. The decisions are made in the pure packages below it, to which this one
 // gives a clock, sockets and a log.
+//
+// All of a cluster's masters keep the log. Whatever else a master knows belongs to its
+// reign, one term as the leader, and is rebuilt by the next from the workers' reports.
 package master
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
+	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/hashicorp/raft"
+
 	"mrw/master/namespace"
-	"mrw/master/scheduler"
 	"mrw/store"
 	"mrw/wire"
 )
@@ -19,12 +26,12 @@ import (
 // Config is how a master is started.
 type Config struct {
 	Token     wire.Token
-	Cluster   wire.ClusterID
 	Folder    *store.NodeFolder // if nil, nothing outlives the process
 	Listen    wire.Address
 	Advertise wire.Address
+	Join      wire.Address // of any live member, to add this master to its cluster
 	// RepairDelay is how long a worker may be away before its blocks are copied
-	// again, and how long workers have to report after a start.
+	// again, and how long workers have to report to a new leader.
 	RepairDelay time.Duration
 	Log         *slog.Logger
 }
@@ -34,71 +41,132 @@ const DefaultRepairDelay = 30 * time.Second
 
 // Master is a running master.
 type Master struct {
-	Address      wire.Address // as advertised
-	LocalAddress wire.Address // for this machine
+	Address wire.Address // as advertised
 
-	gossip  *wire.Gossip
-	journal *journal
-	loop    *loop
-	files   *files
-	router  wire.Router
-	life    context.Context
-	stop    context.CancelCauseFunc
-	running sync.WaitGroup
+	config     Config
+	cluster    wire.ClusterID
+	storage    *storage
+	state      *state
+	journal    *journal
+	started    chan struct{} // closed once there is a journal
+	introduced atomic.Bool   // to the peers that the folder remembers
+	gossip     *wire.Gossip
+	reign      atomic.Pointer[reign] // nil unless it leads
+	life       context.Context
+	stop       context.CancelCauseFunc
+	running    sync.WaitGroup
 }
 
-// Start returns once the master accepts workers and jobs.
-func Start(config Config) (_ *Master, err error) {
-	port, err := wire.Listen(wire.PortConfig{
-		Token: config.Token, Cluster: config.Cluster, Listen: config.Listen, Advertise: config.Advertise, Log: config.Log,
-	})
-	if err != nil {
+// Start returns once the master is one of its cluster's. If it is the only one, it then leads.
+func Start(ctx context.Context, config Config) (_ *Master, err error) {
+	config.RepairDelay = cmp.Or(config.RepairDelay, DefaultRepairDelay)
+	m := &Master{config: config, state: &state{ns: namespace.New()}, started: make(chan struct{})}
+	if m.storage, err = openStorage(config.Folder, config.Log); err != nil {
 		return nil, err
 	}
-	m := &Master{Address: port.Address, LocalAddress: port.LocalAddress()}
 	m.life, m.stop = context.WithCancelCause(context.Background())
 	defer func() {
 		if err != nil {
-			port.Close()
 			m.Stop()
 		}
 	}()
-
-	state := &state{ns: namespace.New()}
-	if m.journal, err = openJournal(config.Folder, state, config.Log); err != nil {
+	if m.cluster, err = m.identify(ctx); err != nil {
 		return nil, err
 	}
-	m.loop = newLoop(scheduler.Restore(m.journal.term(), time.Now(), state.ledger.Facts()), m.journal, config.Log)
-	if m.files, err = newFiles(state, m.journal, cmp.Or(config.RepairDelay, DefaultRepairDelay), config.Log); err != nil {
+	if err := m.open(); err != nil {
 		return nil, err
 	}
-	if m.gossip, err = wire.StartGossip(port, wire.Node{Boot: wire.NewID[wire.BootID](), Name: "master", Address: port.Address}); err != nil {
+	m.running.Go(m.takeTurns)
+	m.running.Go(m.keepInTouch)
+	if err := m.takeSeat(ctx); err != nil {
 		return nil, err
 	}
-	m.router = m.routes()
-	port.Handle(wire.ServiceControl, m.serveWorker)
-	port.Handle(wire.ServiceClient, m.serveClient)
-
-	m.running.Go(func() { m.stop(m.loop.run(m.life)) })
-	m.running.Go(func() { m.stop(m.journal.watch(m.life)) })
-	m.running.Go(func() { m.files.keepTime(m.life) })
-	m.running.Go(func() { m.files.collectStaging(m.life) })
-	m.running.Go(func() { port.Serve(m.life) })
+	m.running.Go(func() { m.stop(m.watchSeat()) })
 	return m, nil
 }
 
-// Wait returns nil when ctx ends, or an error if before that the master cannot go on.
-func (m *Master) Wait(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return nil
-	case <-m.life.Done():
-		return context.Cause(m.life)
+// open starts gossip and raft, and then to serve the port.
+func (m *Master) open() (err error) {
+	port, err := wire.Listen(wire.PortConfig{
+		Token: m.config.Token, Cluster: m.cluster, Master: m.storage.id, Listen: m.config.Listen, Advertise: m.config.Advertise, Log: m.config.Log,
+	})
+	if err != nil {
+		return err
+	}
+	if m.Address = port.Address; m.config.Folder != nil {
+		if err := m.config.Folder.Save(store.AddressFile, []byte(port.LocalAddress()+"\n")); err != nil {
+			port.Close()
+			return err
+		}
+	}
+	if m.gossip, err = wire.StartGossip(port, wire.Node{Boot: wire.NewID[wire.BootID](), Master: m.storage.id, Address: port.Address}); err == nil {
+		m.journal, err = startJournal(m.storage, m.state, newLinks(port, m.whereIs, m.storage.log), m.stop)
+	}
+	if close(m.started); err != nil {
+		port.Close()
+		return err
+	}
+	port.Guide = m.guide
+	port.Handle(wire.ServiceControl, m.asLeader((*reign).serveWorker))
+	port.Handle(wire.ServiceClient, m.asLeader((*reign).serveClient))
+	port.Handle(wire.ServiceBackup, m.asLeader((*reign).serveBackup))
+	m.running.Go(func() { port.Serve(m.life) })
+	return nil
+}
+
+// asLeader serves a connection for as long as the present reign lasts.
+func (m *Master) asLeader(serve func(*reign, net.Conn)) wire.Handler {
+	return func(_ context.Context, conn net.Conn) {
+		if r := m.reign.Load(); r != nil {
+			defer context.AfterFunc(r.life, func() { conn.Close() })()
+			serve(r, conn)
+		}
 	}
 }
 
-// Stop ends the master and waits for it.
+// takeTurns starts a reign whenever raft elects this master, and ends it when the term does.
+func (m *Master) takeTurns() {
+	defer m.abdicate()
+	for {
+		select {
+		case <-m.life.Done():
+			return
+		case elected := <-m.journal.raft.LeaderCh():
+			term := wire.Term(m.journal.raft.CurrentTerm())
+			if r := m.reign.Load(); elected && r != nil && r.term == term {
+				continue // that reign began late, on the news of an earlier term
+			}
+			if m.abdicate(); elected {
+				m.reign.Store(m.beginReign(term))
+			}
+		}
+	}
+}
+
+func (m *Master) abdicate() {
+	if r := m.reign.Swap(nil); r != nil {
+		r.end()
+		r.running.Wait()
+	}
+}
+
+// Wait returns nil when ctx ends or the master is removed, or an error if it cannot go on.
+func (m *Master) Wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+	case <-m.life.Done():
+		if err := context.Cause(m.life); !errors.Is(err, context.Canceled) {
+			return err
+		}
+	}
+	return nil
+}
+
+// Stop ends the master and waits for it. A leader first hands over to another.
 func (m *Master) Stop() {
+	if j := m.journal; j != nil && j.raft.State() == raft.Leader && !j.isAlone() {
+		_ = j.raft.LeadershipTransfer().Error() // failing that, the others hold an election
+	}
 	if m.gossip != nil {
 		m.gossip.Stop()
 	}
@@ -107,4 +175,5 @@ func (m *Master) Stop() {
 	if m.journal != nil {
 		m.journal.close()
 	}
+	m.storage.close()
 }

@@ -1,6 +1,7 @@
 package master
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"sync"
@@ -21,10 +22,10 @@ type session struct {
 
 func (s *session) post(command wire.Command) { s.outbox.Post(command) }
 
-func (m *Master) serveWorker(masterCtx context.Context, conn net.Conn) {
+func (r *reign) serveWorker(conn net.Conn) {
 	var helpers sync.WaitGroup
 	defer helpers.Wait()
-	ctx, hangUp := context.WithCancel(masterCtx)
+	ctx, hangUp := context.WithCancel(r.life)
 	defer hangUp()
 	mux := wire.ListenerSession(conn)
 	context.AfterFunc(ctx, func() { mux.Close() })
@@ -37,7 +38,7 @@ func (m *Master) serveWorker(masterCtx context.Context, conn net.Conn) {
 	if err != nil {
 		return
 	}
-	refusal := m.checkNotTwin(registration.Node)
+	refusal := cmp.Or(r.confirm(ctx), r.checkNotTwin(registration.Node))
 	if err := wire.Send(control, wire.Portable(refusal)); err != nil || refusal != nil {
 		return
 	}
@@ -47,32 +48,32 @@ func (m *Master) serveWorker(masterCtx context.Context, conn net.Conn) {
 		s.outbox.Deliver(ctx, control)
 		hangUp()
 	})
-	helpers.Go(func() { m.router.Serve(ctx, mux) })
-	m.files.join(s, registration)
-	defer m.files.leave(s)
+	helpers.Go(func() { r.router.Serve(ctx, mux) })
+	r.files.join(s, registration)
+	defer r.files.leave(s)
 	registration.Blocks = nil
-	m.loop.post(masterCtx, request{event: scheduler.WorkerJoined(registration), from: s})
-	defer m.loop.post(masterCtx, request{event: scheduler.WorkerLost(s.node.Worker), from: s})
+	r.loop.post(r.life, request{event: scheduler.WorkerJoined(registration), from: s})
+	defer r.loop.post(r.life, request{event: scheduler.WorkerLost(s.node.Worker), from: s})
 	for {
 		switch report, err := wire.Receive[wire.Report](control); {
 		case err != nil:
 			return
 		case report.Progress != nil:
-			m.loop.post(masterCtx, request{event: scheduler.Progressed(*report.Progress), from: s})
+			r.loop.post(r.life, request{event: scheduler.Progressed(*report.Progress), from: s})
+		case report.LogTail != nil:
+			r.loop.post(r.life, request{event: scheduler.Said(*report.LogTail), from: s})
 		case report.Block != nil:
-			m.files.hear(s, *report.Block)
+			r.files.hear(s, *report.Block)
 		case report.Outcome != nil:
-			m.loop.post(masterCtx, request{event: scheduler.Finished(*report.Outcome), from: s})
+			r.loop.post(r.life, request{event: scheduler.Finished(*report.Outcome), from: s})
 		}
 	}
 }
 
 // checkNotTwin refuses a worker whose folder is a copy of a live worker's, as
 // happens when a machine's image is cloned.
-func (m *Master) checkNotTwin(node wire.Node) error {
-	m.loop.mu.Lock()
-	other := m.loop.sessions[node.Worker]
-	m.loop.mu.Unlock()
+func (r *reign) checkNotTwin(node wire.Node) error {
+	other := r.loop.session(node.Worker)
 	if other == nil || other.node.Boot == node.Boot {
 		return nil
 	}

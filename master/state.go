@@ -1,13 +1,10 @@
 package master
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"sync"
 
 	"github.com/hashicorp/raft"
@@ -35,6 +32,8 @@ const logVersion = 1
 //
 // The body is the MessagePack of this struct, and the CRC32C, big-endian, covers it.
 type entry struct {
+	// Term is the reign that made the entry. It is void if it was logged in any other.
+	Term      wire.Term            `codec:",omitempty"`
 	Facts     []scheduler.Fact     `codec:",omitempty"`
 	Operation *namespace.Operation `codec:",omitempty"`
 }
@@ -70,6 +69,12 @@ func (s *state) damage() error {
 	return s.err
 }
 
+func (s *state) facts() []scheduler.Fact {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ledger.Facts()
+}
+
 // Apply returns a [namespace.Result].
 func (s *state) Apply(record *raft.Log) any {
 	e, err := decodeEntry(record.Data)
@@ -81,6 +86,9 @@ func (s *state) Apply(record *raft.Log) any {
 	if s.err != nil {
 		return namespace.Result{Err: s.err}
 	}
+	if e.Term != 0 && e.Term != wire.Term(record.Term) {
+		return namespace.Result{Err: errDeposed}
+	}
 	for _, fact := range e.Facts {
 		s.ledger.Add(fact)
 	}
@@ -88,81 +96,4 @@ func (s *state) Apply(record *raft.Log) any {
 		return namespace.Result{}
 	}
 	return s.ns.Apply(*e.Operation)
-}
-
-// snapshot = header fact... file...
-//
-// Each is a frame of package wire: a snapshotHeader, then as many
-// [scheduler.Fact] and [namespace.Entry] as that says. Raft checksums the whole.
-type snapshot struct {
-	facts []scheduler.Fact
-	image namespace.Image
-}
-
-type snapshotHeader struct {
-	Version        int
-	Facts, Entries int
-	Namespace      namespace.Header
-}
-
-func (s *state) Snapshot() (raft.FSMSnapshot, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return snapshot{s.ledger.Facts(), s.ns.Image()}, s.err
-}
-
-func (s snapshot) Persist(sink raft.SnapshotSink) error {
-	out := bufio.NewWriter(sink)
-	header := snapshotHeader{logVersion, len(s.facts), len(s.image.Entries), s.image.Header}
-	if err := cmp.Or(wire.Send(out, header), sendAll(out, s.facts), sendAll(out, s.image.Entries), out.Flush()); err != nil {
-		return errors.Join(err, sink.Cancel())
-	}
-	return sink.Close()
-}
-
-func (snapshot) Release() {}
-
-func (s *state) Restore(source io.ReadCloser) (err error) {
-	defer source.Close()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	defer func() { s.err = err }()
-	in := bufio.NewReader(source)
-	header, err := wire.Receive[snapshotHeader](in)
-	if err = cmp.Or(err, checkVersion(header.Version)); err != nil {
-		return fmt.Errorf("the master's snapshot: %w", err)
-	}
-	facts, err := receiveAll[scheduler.Fact](in, header.Facts)
-	if err != nil {
-		return err
-	}
-	entries, err := receiveAll[namespace.Entry](in, header.Entries)
-	if err != nil {
-		return err
-	}
-	s.ledger = scheduler.Ledger{}
-	for _, fact := range facts {
-		s.ledger.Add(fact)
-	}
-	return s.ns.Restore(namespace.Image{Header: header.Namespace, Entries: entries})
-}
-
-func sendAll[M any](w io.Writer, messages []M) error {
-	for _, message := range messages {
-		if err := wire.Send(w, message); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func receiveAll[M any](r io.Reader, count int) (messages []M, err error) {
-	for range count {
-		message, err := wire.Receive[M](r)
-		if err != nil {
-			return nil, err
-		}
-		messages = append(messages, message)
-	}
-	return messages, nil
 }

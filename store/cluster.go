@@ -80,7 +80,7 @@ func (c *Cluster) Rename(ctx context.Context, moves ...Move) error {
 	for _, move := range moves {
 		renames = append(renames, wire.Rename{From: move.From.Name(), To: move.To.Name()})
 	}
-	_, err := wire.RenameFiles.CallOnce(ctx, c.master, renames)
+	_, err := wire.RenameFiles.Call(ctx, c.master, renames)
 	return err
 }
 

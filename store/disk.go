@@ -85,7 +85,11 @@ func (r diskReader) Entry() Entry { return r.entry }
 
 // Create implements [Store].
 func (d Disk) Create(_ context.Context, path wire.Path, options Options) (Writer, error) {
-	file, err := durable.Create(path.Dir().Name(), 0o666)
+	mode := fs.FileMode(0o666)
+	if options.Private {
+		mode = 0o600
+	}
+	file, err := durable.Create(path.Dir().Name(), mode)
 	if err != nil {
 		return nil, err
 	}

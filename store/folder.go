@@ -55,16 +55,7 @@ func (f *NodeFolder) Release() { f.lock.Close() }
 // Join returns the path of something in the folder.
 func (f *NodeFolder) Join(name string) string { return filepath.Join(f.Path, name) }
 
-// ReadOrSave returns the content of a small file, first saving initial if there is none.
-func (f *NodeFolder) ReadOrSave(name string, initial []byte) ([]byte, error) {
-	content, err := os.ReadFile(f.Join(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return initial, f.Save(name, initial)
-	}
-	return content, err
-}
-
-// ReadOrSaveJSON is ReadOrSave for a JSON object whose "version" must be this one.
+// ReadOrSaveJSON reads a JSON object whose "version" must be this one, first saving initial if there is none.
 func ReadOrSaveJSON[T any](f *NodeFolder, name string, version int, initial T) (saved T, err error) {
 	content, err := os.ReadFile(f.Join(name))
 	if errors.Is(err, fs.ErrNotExist) {

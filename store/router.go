@@ -9,6 +9,11 @@ import (
 // Router is the [Store] of all paths. It passes each call to the store of the path's scheme.
 type Router struct{ Cluster *Cluster }
 
+// NewRouter returns all storage as a command sees it.
+func NewRouter(master wire.Caller, peers *wire.Peers) Router {
+	return Router{NewCluster(master, peers)}
+}
+
 func (r Router) of(path wire.Path) Store {
 	switch path.Scheme() {
 	case wire.SchemeCluster:

@@ -54,6 +54,7 @@ type Layout struct {
 // Options are for a new file. Storage ignores those that it has no use for.
 type Options struct {
 	Replace   bool  // a file that is there
+	Private   bool  // only its owner may read it
 	Uncached  bool  // it is not worth keeping in memory
 	Replicas  int   // zero for the default
 	BlockSize int64 // likewise

@@ -4,12 +4,13 @@ import "time"
 
 // The methods for commands. All are safe to repeat.
 const (
-	SubmitJob   Method[Job, None]                 = "submit"
-	KillJob     Method[JobID, None]               = "kill"
-	GetStatus   Method[StatusQuery, JobStatus]    = "status"
-	ListJobs    Method[None, []JobStatus]         = "jobs"
-	ListWorkers Method[None, []WorkerStatus]      = "workers"
-	DrainWorker Method[DrainRequest, DrainStatus] = "drain"
+	SubmitJob    Method[Job, None]                   = "submit"
+	KillJob      Method[JobID, None]                 = "kill"
+	GetStatus    Method[StatusQuery, JobStatus]      = "status"
+	ListJobs     Method[None, []JobStatus]           = "jobs"
+	ListAttempts Method[AttemptsQuery, AttemptsPage] = "attempts"
+	ListWorkers  Method[None, []WorkerStatus]        = "workers"
+	DrainWorker  Method[DrainRequest, DrainStatus]   = "drain"
 )
 
 // The methods for attempts. The master refuses any but a running attempt with
@@ -52,6 +53,9 @@ type JobStatus struct {
 	ID         JobID        `json:"id"`
 	Name       string       `json:"name"`
 	State      JobState     `json:"state"`
+	Queue      Queue        `json:"queue"`
+	Priority   int          `json:"priority,omitempty"`
+	Slots      int          `json:"slots,omitempty"` // that it holds
 	WaitingFor string       `json:"waiting_for,omitempty"`
 	Submitted  time.Time    `json:"submitted"`
 	Seconds    float64      `json:"seconds"`
@@ -86,6 +90,7 @@ const (
 	RolledBack    EventKind = "rolled_back"
 	BackupStarted EventKind = "backup_started"
 	BackupWon     EventKind = "backup_won"
+	Preempted     EventKind = "preempted"
 	Resumed       EventKind = "resumed"
 )
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"sync"
 	"time"
@@ -12,7 +13,7 @@ import (
 )
 
 // Method is a call that the master answers. Each call has a stream to itself:
-// the method's name and the request go out, and one reply comes back.
+// a callHeader and the request go out, and one reply comes back.
 type Method[Request, Response any] string
 
 // None is the request or response of a method that has none.
@@ -23,17 +24,30 @@ type Caller interface {
 	Open() (net.Conn, error)
 }
 
+type callHeader struct {
+	Method string
+	ID     CallID
+}
+
+type callIDKey struct{}
+
+// CallIDOf returns the ID of the call that a handler's context belongs to.
+func CallIDOf(ctx context.Context) CallID {
+	id, _ := ctx.Value(callIDKey{}).(CallID)
+	return id
+}
+
 type reply[Response any] struct {
 	Err      *Error
 	Response Response
 }
 
-// Call is for requests that are safe to repeat. Through a [Client], it outlasts a
-// restart of the master.
+// Call makes the call. Through a [Client] it outlasts a change of leader, by repeating
+// it. Every method is safe to repeat, if need be by its [CallID].
 func (m Method[Request, Response]) Call(ctx context.Context, master Caller, request Request) (Response, error) {
 	var awaySince time.Time
-	for {
-		response, err := m.CallOnce(ctx, master, request)
+	for id := CallID(rand.Uint64()); ; {
+		response, err := m.call(ctx, master, id, request)
 		if client, ok := master.(*Client); !ok || !client.awaitMaster(ctx, err, &awaySince) {
 			return response, err
 		}
@@ -43,6 +57,10 @@ func (m Method[Request, Response]) Call(ctx context.Context, master Caller, requ
 // CallOnce makes the call once. If it fails with [ErrMasterAway], the master may
 // or may not have acted on it.
 func (m Method[Request, Response]) CallOnce(ctx context.Context, master Caller, request Request) (Response, error) {
+	return m.call(ctx, master, 0, request)
+}
+
+func (m Method[Request, Response]) call(ctx context.Context, master Caller, id CallID, request Request) (Response, error) {
 	var answer reply[Response]
 	stream, err := master.Open()
 	if err != nil {
@@ -50,7 +68,7 @@ func (m Method[Request, Response]) CallOnce(ctx context.Context, master Caller, 
 	}
 	defer stream.Close()
 	defer context.AfterFunc(ctx, func() { _ = stream.SetDeadline(time.Now()) })()
-	if err = Send(stream, string(m)); err == nil {
+	if err = Send(stream, callHeader{string(m), id}); err == nil {
 		err = Send(stream, request)
 	}
 	if err == nil {
@@ -66,7 +84,7 @@ func unanswered(ctx context.Context, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
-	case errors.Is(err, ErrUnavailable):
+	case errors.Is(err, ErrUnavailable) && !errors.Is(err, ErrMasterAway):
 		return Errorf(ErrMasterAway, "%v", err)
 	case Portable(err).Code != "":
 		return err
@@ -96,6 +114,18 @@ func (m Method[Request, Response]) Handle(router Router, answer func(context.Con
 	}
 }
 
+// Guard makes every method that the router has so far wait for check, and fail if that does.
+func (r Router) Guard(check func(context.Context) error) {
+	for name, handler := range r {
+		r[name] = func(ctx context.Context, stream net.Conn) error {
+			if err := check(ctx); err != nil {
+				return err
+			}
+			return handler(ctx, stream)
+		}
+	}
+}
+
 // Serve answers the calls of a session until it ends.
 func (r Router) Serve(ctx context.Context, session *yamux.Session) {
 	var calls sync.WaitGroup
@@ -115,12 +145,12 @@ func (r Router) Serve(ctx context.Context, session *yamux.Session) {
 }
 
 func (r Router) answer(ctx context.Context, stream net.Conn) error {
-	name, err := receiveUpTo[string](stream, maxHandshakeBytes)
+	header, err := receiveUpTo[callHeader](stream, maxHandshakeBytes)
 	if err != nil {
 		return err
 	}
-	if handler := r[name]; handler != nil {
-		return handler(ctx, stream)
+	if handler := r[header.Method]; handler != nil {
+		return handler(context.WithValue(ctx, callIDKey{}, header.ID), stream)
 	}
-	return fmt.Errorf("%w: the master has no method %q", ErrInvalid, name)
+	return fmt.Errorf("%w: the master has no method %q", ErrInvalid, header.Method)
 }

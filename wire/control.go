@@ -1,5 +1,7 @@
 package wire
 
+import "time"
+
 // The first stream of a control session carries a Registration, the master's
 // verdict on it (an *Error), and from then on Commands one way and Reports the
 // other. Later streams are calls by the worker's task processes.
@@ -9,11 +11,20 @@ package wire
 
 // Registration opens a control session.
 type Registration struct {
-	Node    Node
-	Outputs []Outcome // of the finished maps that the worker still holds
-	Blocks  []Block
-	Corrupt []BlockID // of those
-	Space   Space
+	Node        Node
+	Outputs     []Outcome // of the finished maps that the worker still holds
+	Interrupted []Interruption
+	Blocks      []Block
+	Corrupt     []BlockID // of those
+	Space       Space
+}
+
+// Interruption is an attempt that ended with the worker's last session. A new leader
+// would not otherwise know that it ran.
+type Interruption struct {
+	Attempt        AttemptID
+	Slot           int
+	Started, Ended time.Duration // ago, as the machines' clocks may differ
 }
 
 // Command is an order to a worker. Exactly one field is set.
@@ -27,10 +38,11 @@ type Command struct {
 
 // Assignment is an attempt to run.
 type Assignment struct {
-	Attempt AttemptID
-	Job     Job
-	Split   Split  // for a map
-	Remove  []Path // for a cleanup
+	Attempt     AttemptID
+	Job         Job
+	Slot, Slots int    // the first that it takes, and how many, for their memory
+	Split       Split  // for a map
+	Remove      []Path // for a cleanup
 }
 
 // Release frees the map outputs of a step or, if the job has Ended, all that the
@@ -45,6 +57,8 @@ type Release struct {
 type Report struct {
 	Progress *Progress    `codec:",omitempty"`
 	Outcome  *Outcome     `codec:",omitempty"`
+	LogTail  *LogTail     `codec:",omitempty"`
+	Profile  []byte       `codec:",omitempty"` // beside an outcome, from a task process to its worker
 	Block    *BlockReport `codec:",omitempty"`
 }
 
@@ -54,17 +68,24 @@ type Progress struct {
 	Fraction    float64
 	Bytes       int64 // a reducer's estimate of its whole input
 	Cancellable bool  // job code is watching its context, so it is asked before it is killed
-	Fetched     bool  // a reducer has all of its input
+	Fetched     bool  // it has all of its input
+}
+
+// LogTail is the last that an attempt has printed.
+type LogTail struct {
+	Attempt AttemptID
+	Text    string
 }
 
 // Outcome ends an attempt. Every assignment gets exactly one, killed or not.
 type Outcome struct {
-	Attempt  AttemptID
-	Failure  *Failure
-	Counters Counters
-	Digest   Digest      // of a map's output, or of the map outputs that a reducer read
-	Part     Part        // of a reducer, or of a map in a map-only step
-	Extras   []NamedPart `codec:",omitempty"`
+	Attempt   AttemptID
+	Failure   *Failure
+	Counters  Counters
+	Digest    Digest        // of a map's output, or of the map outputs that a reducer read
+	Part      Part          // of a reducer, or of a map in a map-only step
+	Extras    []NamedPart   `codec:",omitempty"`
+	InputTime time.Duration `codec:",omitempty"` // until it had all of its input
 }
 
 // Blame says who must recover from a failure.

@@ -27,6 +27,8 @@ type Conn struct {
 	net.Conn
 	Cluster ClusterID // the listener's
 	Address Address   // as the listener advertises it
+	Master  MasterID  // if the listener is one
+	Masters []Address // if it is the leader
 }
 
 // ReturnAddress is where the peer's cluster can reach this machine, with no
@@ -80,6 +82,9 @@ func (d *Dialer) Dial(ctx context.Context, address Address, service Service) (*C
 		case conn := <-won:
 			return conn, nil
 		case err := <-lost:
+			if _, answered := errors.AsType[*redirect](err); answered {
+				return nil, err
+			}
 			reasons = append(reasons, err.Error())
 		}
 	}
@@ -101,12 +106,14 @@ func (d *Dialer) dialOne(ctx context.Context, hostPort string, service Service) 
 		err = ctx.Err()
 	}
 	if err == nil && answer.Refusal == nil {
-		return &Conn{secure, answer.Cluster, answer.Address}, nil
+		return &Conn{secure, answer.Cluster, answer.Address, answer.Master, answer.Masters}, nil
 	}
 	socket.Close()
 
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
+	case answer.Refusal != nil && answer.Masters != nil:
+		return nil, &redirect{answer.Refusal, answer.Masters}
 	case answer.Refusal != nil:
 		return nil, fmt.Errorf("%s refused: %w", hostPort, answer.Refusal)
 	case errors.Is(err, ErrWrongToken):

@@ -23,6 +23,7 @@ const (
 	ErrFull         Code = "no space"
 	ErrStale        Code = "stale attempt"
 	ErrMasterAway   Code = "the master is away"
+	ErrNoLeader     Code = "no leader"
 	ErrUnavailable  Code = "unavailable" // trying again may help
 )
 
@@ -30,8 +31,11 @@ func (c Code) Error() string { return string(c) }
 
 // Is lets the codes for files match their twins in [io/fs], and a narrow code a wide one.
 func (c Code) Is(target error) bool {
-	return c == ErrMasterAway && target == ErrUnavailable || c == ErrNotFound && target == fs.ErrNotExist || c == ErrExists && target == fs.ErrExist
+	wider := widerErrors[c]
+	return wider != nil && errors.Is(wider, target)
 }
+
+var widerErrors = map[Code]error{ErrNoLeader: ErrMasterAway, ErrMasterAway: ErrUnavailable, ErrNotFound: fs.ErrNotExist, ErrExists: fs.ErrExist}
 
 // Error is an error in the form in which it travels.
 type Error struct {

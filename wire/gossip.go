@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -15,7 +16,8 @@ import (
 // Node is what gossip tells about a member of the cluster.
 type Node struct {
 	Boot    BootID
-	Worker  WorkerID // empty for a master
+	Master  MasterID `codec:",omitempty"`
+	Worker  WorkerID // a node has one of the two
 	Name    string
 	Rack    Rack
 	Slots   int
@@ -32,6 +34,8 @@ func (n Node) IsMaster() bool { return n.Worker == "" }
 type Gossip struct {
 	list    *memberlist.Memberlist
 	members *members
+	dialer  *Dialer
+	self    string
 }
 
 // StartGossip announces self on the port, which must not be serving yet.
@@ -54,13 +58,56 @@ func StartGossip(port *Port, self Node) (*Gossip, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot advertise %s: %w", port.Address, err)
 	}
-	return &Gossip{list, known}, nil
+	return &Gossip{list, known, port.Dialer, config.Name}, nil
 }
 
 // Meet swaps member lists with the node at the far end of conn. It needs no UDP.
 func (g *Gossip) Meet(conn *Conn) error {
 	_, err := g.list.Join([]string{conn.RemoteAddr().String()})
 	return err
+}
+
+// Seek meets the nodes at those addresses that no member has, if they are there.
+func (g *Gossip) Seek(ctx context.Context, addresses ...Address) {
+	var known []Address
+	for _, node := range g.Members() {
+		known = append(known, node.Address)
+	}
+	var seeking sync.WaitGroup
+	for _, address := range Distinct(known, addresses)[len(Distinct(known)):] {
+		seeking.Go(func() {
+			if conn, err := g.dialer.Dial(ctx, address, ServiceProbe); err == nil {
+				conn.Close()
+				_ = g.Meet(conn) // it has just gone
+			}
+		})
+	}
+	seeking.Wait()
+}
+
+// Masters lists the addresses of the masters believed alive.
+func (g *Gossip) Masters() (addresses []Address) {
+	for _, node := range g.Members() {
+		if node.IsMaster() {
+			addresses = append(addresses, node.Address)
+		}
+	}
+	return addresses
+}
+
+// Others lists the addresses of the other nodes believed alive, the masters first.
+func (g *Gossip) Others() []Address {
+	var masters, workers []Address
+	for _, node := range g.Members() {
+		switch {
+		case string(node.Boot) == g.self:
+		case node.IsMaster():
+			masters = append(masters, node.Address)
+		default:
+			workers = append(workers, node.Address)
+		}
+	}
+	return append(masters, workers...)
 }
 
 // Members lists the nodes believed alive, this one included, by name.

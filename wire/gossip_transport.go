@@ -17,40 +17,15 @@ type gossipTransport struct {
 	port    *Port
 	members *members
 	packets chan *memberlist.Packet
-	streams chan net.Conn
-	stopped context.Context
-	stop    context.CancelFunc
+	streams *listener
 }
 
 var _ memberlist.NodeAwareTransport = (*gossipTransport)(nil)
 
 func newGossipTransport(port *Port, known *members) *gossipTransport {
-	t := &gossipTransport{port: port, members: known, packets: make(chan *memberlist.Packet), streams: make(chan net.Conn)}
-	t.stopped, t.stop = context.WithCancel(context.Background())
-	port.Handle(ServiceGossip, t.lendStream)
+	t := &gossipTransport{port: port, members: known, packets: make(chan *memberlist.Packet), streams: port.listener(ServiceGossip)}
 	go t.readPackets()
 	return t
-}
-
-// lendStream gives conn to memberlist and returns when memberlist closes it.
-func (t *gossipTransport) lendStream(ctx context.Context, conn net.Conn) {
-	ctx, returned := context.WithCancel(ctx)
-	defer returned()
-	select {
-	case t.streams <- lentConn{conn, returned}:
-		<-ctx.Done()
-	case <-t.stopped.Done():
-	}
-}
-
-type lentConn struct {
-	net.Conn
-	giveBack func()
-}
-
-func (c lentConn) Close() error {
-	c.giveBack()
-	return nil
 }
 
 func (t *gossipTransport) readPackets() {
@@ -64,7 +39,7 @@ func (t *gossipTransport) readPackets() {
 		}
 		select {
 		case t.packets <- &memberlist.Packet{Buf: bytes.Clone(buffer[:n]), From: from, Timestamp: time.Now()}:
-		case <-t.stopped.Done():
+		case <-t.streams.open.Done():
 			return
 		}
 	}
@@ -97,7 +72,7 @@ func (t *gossipTransport) DialTimeout(address string, timeout time.Duration) (ne
 }
 
 func (t *gossipTransport) DialAddressTimeout(to memberlist.Address, timeout time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(t.stopped, timeout)
+	ctx, cancel := context.WithTimeout(t.streams.open, timeout)
 	defer cancel()
 	conn, err := t.port.Dialer.Dial(ctx, cmp.Or(t.members.address(BootID(to.Name)), Address(to.Addr)), ServiceGossip)
 	if err != nil {
@@ -108,9 +83,6 @@ func (t *gossipTransport) DialAddressTimeout(to memberlist.Address, timeout time
 
 func (t *gossipTransport) PacketCh() <-chan *memberlist.Packet { return t.packets }
 
-func (t *gossipTransport) StreamCh() <-chan net.Conn { return t.streams }
+func (t *gossipTransport) StreamCh() <-chan net.Conn { return t.streams.conns }
 
-func (t *gossipTransport) Shutdown() error {
-	t.stop()
-	return nil
-}
+func (t *gossipTransport) Shutdown() error { return t.streams.Close() }

@@ -3,7 +3,7 @@ package wire
 import "time"
 
 // ProtocolVersion changes whenever two builds could misunderstand each other.
-const ProtocolVersion = 1
+const ProtocolVersion = 2
 
 // Service is what a connection is for.
 type Service string
@@ -16,10 +16,17 @@ const (
 	ServiceClient  Service = "client"  // a command's session with the master
 	ServiceShuffle Service = "shuffle" // map outputs
 	ServiceBlocks  Service = "blocks"  // stored files
+	ServiceRaft    Service = "raft"    // the masters' log
+	ServiceBackup  Service = "backup"  // a copy of the leader's state
 )
 
-// The dialer sends hello and the listener answers with welcome. These two keep
-// their shape in every version, so that a mismatch can always be explained.
+// NeedsLeader reports whether only the master that leads offers the service.
+func (s Service) NeedsLeader() bool {
+	return s == ServiceClient || s == ServiceControl || s == ServiceBackup
+}
+
+// The dialer sends hello and the listener answers with welcome. No version
+// changes a field of these two, so that a mismatch can always be explained.
 type (
 	hello struct {
 		Version int
@@ -29,7 +36,9 @@ type (
 	welcome struct {
 		Refusal *Error
 		Cluster ClusterID
-		Address Address // as the listener advertises it
+		Address Address   // as the listener advertises it
+		Master  MasterID  // if it is one
+		Masters []Address // for a service that needs the leader
 	}
 )
 

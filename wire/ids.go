@@ -11,18 +11,27 @@ type (
 	ClusterID string
 	// WorkerID names a worker's folder, so it outlives a restart or a rename.
 	WorkerID string
+	// MasterID names a master's log, so it outlives a change of address.
+	MasterID string
 	// BootID names one process of a node.
 	BootID string
 	// JobID is chosen by the client, which makes a submission safe to repeat.
 	JobID string
+	// CallID is the same for every repeat of one call.
+	CallID uint64
+	// Queue names jobs that share one part of the cluster.
+	Queue string
 	// Rack names machines that tend to fail together.
 	Rack string
-	// Term counts the master's turns as leader.
+	// Term counts the masters' turns as leader.
 	Term uint64
 )
 
 // DefaultRack is the rack of a worker that names none.
 const DefaultRack Rack = "default"
+
+// DefaultQueue is the queue of a job that names none.
+const DefaultQueue Queue = "default"
 
 // NewID returns an ID with 60 random bits.
 func NewID[ID ~string]() ID {
@@ -47,14 +56,27 @@ func (k TaskKind) String() string {
 	return [...]string{"driver", "map", "reduce", "cleanup"}[k]
 }
 
+// MarshalText names the kind in JSON.
+func (k TaskKind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+
+// UnmarshalText is its inverse.
+func (k *TaskKind) UnmarshalText(text []byte) error {
+	for *k = range Cleanup + 1 {
+		if k.String() == string(text) {
+			return nil
+		}
+	}
+	return Errorf(ErrInvalid, "%q is no kind of task", text)
+}
+
 // TakesSlot reports whether tasks of this kind count against a worker's slots.
 func (k TaskKind) TakesSlot() bool { return k == Map || k == Reduce }
 
 // TaskID names a task within its job. Step and Index count from zero.
 type TaskID struct {
-	Kind  TaskKind
-	Step  int
-	Index int
+	Kind  TaskKind `json:"kind"`
+	Step  int      `json:"step"`
+	Index int      `json:"index"`
 }
 
 func (t TaskID) String() string {
@@ -68,7 +90,7 @@ func (t TaskID) String() string {
 }
 
 // AttemptID names one execution of a task. Try starts again in every term, so
-// a restarted master never hands out an ID that a stale worker still holds.
+// a new leader never hands out an ID that a stale worker still holds.
 type AttemptID struct {
 	Job  JobID
 	Task TaskID

@@ -2,6 +2,8 @@ package wire
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,8 +44,18 @@ type Options struct {
 	SkipBad     int64 // how many bad records may be skipped
 	NoBackups   bool
 	TaskRate    int64 // bytes a second that a task may read, and write
+	Queue       Queue `codec:",omitempty"`
+	Priority    int   `codec:",omitempty"` // each step doubles the job's share of its queue
+	TaskMemory  int64 `codec:",omitempty"` // that an attempt gets, and may not pass
+	Profile     bool  `codec:",omitempty"` // its maps and reduces
 	// ShortPartNames gives part-00000, in place of part-r-00000.
 	ShortPartNames bool `codec:",omitempty"`
+}
+
+// PriorityNamed reads one of Hadoop's names for a priority.
+func PriorityNamed(name string) (priority int, ok bool) {
+	i := slices.Index([]string{"very_low", "low", "normal", "high", "very_high"}, strings.ToLower(name))
+	return i - 2, i >= 0
 }
 
 // Compression says when map output is compressed on its way to a reducer.
@@ -172,6 +184,7 @@ const (
 	BackupAttempts      = "backup_attempts"
 	FailedAttempts      = "failed_attempts"
 	LostAttempts        = "lost_attempts"
+	PreemptedAttempts   = "preempted_attempts"
 	RerunMaps           = "rerun_maps"
 	Rollbacks           = "rollbacks"
 )
@@ -182,7 +195,7 @@ func EngineCounters() Counters {
 		MapInputRecords: 0, MapInputBytes: 0, MapOutputRecords: 0, ReduceInputGroups: 0, ReduceOutputRecords: 0,
 		OutputBytes: 0, ShuffleBytes: 0, ShuffleNetworkBytes: 0, SpilledRecords: 0, SkippedRecords: 0,
 		NodeLocalMaps: 0, RackLocalMaps: 0, RemoteMaps: 0,
-		BackupAttempts: 0, FailedAttempts: 0, LostAttempts: 0, RerunMaps: 0, Rollbacks: 0,
+		BackupAttempts: 0, FailedAttempts: 0, LostAttempts: 0, PreemptedAttempts: 0, RerunMaps: 0, Rollbacks: 0,
 	}
 }
 

@@ -3,6 +3,10 @@ package wire
 // The limits that the whole cluster shares. Each is far above ordinary use and
 // exists so that a mistake meets a refusal before it meets the master's memory.
 const (
+	MaxMasters      = 7
+	MaxActiveJobs   = 10_000 // waiting or running
+	MaxPriority     = 10     // and its negative is the least
+	MaxQueueBytes   = 64
 	MaxMaps         = 1_000_000 // in one step
 	MaxReducers     = 50_000    // in one step
 	MaxCounters     = 1_000     // of a job's own

@@ -10,12 +10,15 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // PortConfig says where a node listens and what it tells its peers.
 type PortConfig struct {
 	Token   Token
 	Cluster ClusterID
+	Master  MasterID // if the node is one
 	Listen  Address
 	// Advertise defaults to Listen or, if that is every interface, to Guess and
 	// then to the machine's own addresses. Port 0 stands for the bound port.
@@ -31,11 +34,16 @@ type Handler func(ctx context.Context, conn net.Conn)
 type Port struct {
 	Address Address // as advertised
 	Dialer  *Dialer
+	// Guide answers callers who want the leader: with the masters' addresses, and with
+	// an error unless this node leads. It must not be changed once Serve runs.
+	Guide func() ([]Address, error)
 
-	config   PortConfig
-	tcp      net.Listener
-	udp      net.PacketConn
-	handlers map[Service]Handler
+	config     PortConfig
+	tcp        net.Listener
+	udp        net.PacketConn
+	handlers   map[Service]Handler
+	lobby      lobby
+	complaints rate.Sometimes // so that strangers cannot fill the log
 }
 
 // Listen binds a port. Add services with Handle, then call Serve.
@@ -45,12 +53,14 @@ func Listen(config PortConfig) (*Port, error) {
 		return nil, fmt.Errorf("cannot listen on %s: %w", config.Listen, innermost(err))
 	}
 	return &Port{
-		Address:  config.advertised(tcp.Addr()),
-		Dialer:   NewDialer(config.Token, config.Cluster),
-		config:   config,
-		tcp:      tcp,
-		udp:      udp,
-		handlers: map[Service]Handler{ServiceProbe: func(context.Context, net.Conn) {}},
+		Address:    config.advertised(tcp.Addr()),
+		Dialer:     NewDialer(config.Token, config.Cluster),
+		Guide:      func() ([]Address, error) { return nil, nil },
+		complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
+		config:     config,
+		tcp:        tcp,
+		udp:        udp,
+		handlers:   map[Service]Handler{ServiceProbe: func(context.Context, net.Conn) {}},
 	}, nil
 }
 
@@ -115,13 +125,14 @@ func (p *Port) Serve(ctx context.Context) {
 			_ = Sleep(ctx, 100*time.Millisecond) // out of descriptors, until some close
 			continue
 		}
+		caller := p.lobby.enter(socket)
 		handlers.Go(func() {
 			defer socket.Close()
 			defer context.AfterFunc(ctx, func() { socket.Close() })()
-			if conn, handler, err := p.greet(socket); err == nil {
+			if conn, handler, err := p.greet(caller); err == nil {
 				handler(ctx, conn)
-			} else if ctx.Err() == nil && !errors.Is(err, io.EOF) {
-				p.config.Log.Warn("refused a connection", "from", socket.RemoteAddr(), "reason", err)
+			} else if ctx.Err() == nil && IsRefusal(err) {
+				p.complaints.Do(func() { p.config.Log.Warn("refused a connection", "from", socket.RemoteAddr(), "reason", err) })
 			}
 		})
 	}
@@ -131,7 +142,8 @@ func (p *Port) Serve(ctx context.Context) {
 const strangerRefusal = "HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n" +
 	"This port belongs to an mrw cluster. Use the mrw command with the cluster's token.\n"
 
-func (p *Port) greet(socket net.Conn) (net.Conn, Handler, error) {
+func (p *Port) greet(socket *guest) (net.Conn, Handler, error) {
+	defer p.lobby.leave(socket)
 	if err := socket.SetDeadline(time.Now().Add(handshakeTimeout)); err != nil {
 		return nil, nil, err
 	}
@@ -145,8 +157,15 @@ func (p *Port) greet(socket net.Conn) (net.Conn, Handler, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
+	answer := welcome{Cluster: p.config.Cluster, Address: p.Address, Master: p.config.Master}
 	refusal := p.judge(request)
-	answer := welcome{Refusal: Portable(refusal), Cluster: p.config.Cluster, Address: p.Address}
+	if refusal == nil && request.Service.NeedsLeader() {
+		answer.Masters, refusal = p.Guide()
+	}
+	if refusal == nil && p.handlers[request.Service] == nil {
+		refusal = Errorf(ErrInvalid, "it has no %s service", request.Service)
+	}
+	answer.Refusal = Portable(refusal)
 	return conn, p.handlers[request.Service], errors.Join(refusal, Send(conn, answer), socket.SetDeadline(time.Time{}))
 }
 
@@ -157,10 +176,6 @@ func (p *Port) judge(request hello) error {
 			ProtocolVersion, request.Version)
 	case request.Cluster != "" && request.Cluster != p.config.Cluster:
 		return Errorf(ErrOtherCluster, "it belongs to cluster %s and the caller to cluster %s", p.config.Cluster, request.Cluster)
-	case p.handlers[request.Service] != nil:
-		return nil
-	case request.Service == ServiceClient || request.Service == ServiceControl:
-		return Errorf(ErrInvalid, "it is a worker, not the master")
 	}
-	return Errorf(ErrInvalid, "it has no %s service", request.Service)
+	return nil
 }

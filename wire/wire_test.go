@@ -55,14 +55,14 @@ func TestHandshakeExplainsEveryRefusal(t *testing.T) {
 		service Service
 		want    error
 	}{
-		"member":         {NewDialer(testToken, "one"), port.Address, ServiceProbe, nil},
-		"newcomer":       {NewDialer(testToken, ""), port.Address, ServiceProbe, nil},
-		"wrong token":    {NewDialer(NewToken(), ""), port.Address, ServiceProbe, ErrWrongToken},
-		"other cluster":  {NewDialer(testToken, "two"), port.Address, ServiceProbe, ErrOtherCluster},
-		"other version":  {future, port.Address, ServiceProbe, ErrVersion},
-		"not the master": {NewDialer(testToken, ""), port.Address, ServiceClient, ErrInvalid},
-		"HTTP server":    {NewDialer(testToken, ""), Address(web.Listener.Addr().String()), ServiceProbe, ErrStranger},
-		"HTTPS server":   {NewDialer(testToken, ""), Address(secureWeb.Listener.Addr().String()), ServiceProbe, ErrStranger},
+		"member":          {NewDialer(testToken, "one"), port.Address, ServiceProbe, nil},
+		"newcomer":        {NewDialer(testToken, ""), port.Address, ServiceProbe, nil},
+		"wrong token":     {NewDialer(NewToken(), ""), port.Address, ServiceProbe, ErrWrongToken},
+		"other cluster":   {NewDialer(testToken, "two"), port.Address, ServiceProbe, ErrOtherCluster},
+		"other version":   {future, port.Address, ServiceProbe, ErrVersion},
+		"no such service": {NewDialer(testToken, ""), port.Address, ServiceClient, ErrInvalid},
+		"HTTP server":     {NewDialer(testToken, ""), Address(web.Listener.Addr().String()), ServiceProbe, ErrStranger},
+		"HTTPS server":    {NewDialer(testToken, ""), Address(secureWeb.Listener.Addr().String()), ServiceProbe, ErrStranger},
 	} {
 		conn, err := c.dialer.Dial(t.Context(), c.address, c.service)
 		if !errors.Is(err, c.want) || IsRefusal(err) != (c.want != nil) {
@@ -275,4 +275,45 @@ func TestFieldsHiddenFromJSONStillTravel(t *testing.T) {
 	if got, err := Unmarshal[Failure](Marshal(want)); got != want || err != nil {
 		t.Errorf("got %+v, %v", got, err)
 	}
+}
+
+func TestIdlersCannotKeepAMemberOut(t *testing.T) {
+	port := listen(t)
+	serve(t, port)
+	var idlers []net.Conn
+	for range maxInLobby + 50 {
+		idler := must(net.Dial("tcp", string(port.Address)))
+		defer idler.Close()
+		idlers = append(idlers, idler)
+	}
+	conn, err := port.Dialer.Dial(t.Context(), port.Address, ServiceProbe)
+	if err != nil {
+		t.Fatal(err)
+	}
+	conn.Close()
+	port.lobby.mu.Lock()
+	defer port.lobby.mu.Unlock()
+	if _, err := idlers[0].Read(make([]byte, 1)); !errors.Is(err, io.EOF) || port.lobby.guests.Len() > maxInLobby {
+		t.Errorf("the oldest idler got %v, and %d are held", err, port.lobby.guests.Len())
+	}
+}
+
+func TestLocatorPassesOverASilentLeader(t *testing.T) {
+	frozen, follower, heir := listen(t), listen(t), listen(t)
+	defer frozen.Close() // it never serves
+	var asked atomic.Int64
+	follower.Guide = func() ([]Address, error) {
+		if asked.Add(1) < 3 {
+			return []Address{frozen.Address}, ErrNoLeader
+		}
+		return []Address{heir.Address}, ErrNoLeader
+	}
+	heir.Handle(ServiceClient, func(context.Context, net.Conn) {})
+	serve(t, follower)
+	serve(t, heir)
+	conn, err := NewLocator(follower.Dialer, follower.Address).Dial(t.Context(), ServiceClient)
+	if err != nil || conn.Address != heir.Address {
+		t.Fatalf("reached %v, %v", conn, err)
+	}
+	conn.Close()
 }

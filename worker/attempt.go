@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"syscall"
 	"time"
 
@@ -56,7 +57,7 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 func (s *session) cleanUp(ctx context.Context, assigned wire.Assignment) error {
 	removed := make(chan error, 1)
 	go func() {
-		all := store.Router{Cluster: store.NewCluster(s.mux, s.worker.peers)}
+		all := store.NewRouter(s.mux, s.worker.peers)
 		err := store.Output{Store: all, Path: assigned.Job.Output, Scratch: assigned.Job.Scratch}.AbortUploads(ctx)
 		for i := 0; i < len(assigned.Remove) && err == nil; i++ {
 			err = all.RemoveAll(ctx, assigned.Remove[i])
@@ -71,25 +72,48 @@ func (s *session) cleanUp(ctx context.Context, assigned wire.Assignment) error {
 	}
 }
 
-func (s *session) runInChild(ctx context.Context, assigned wire.Assignment, progressed func()) (wire.Outcome, error) {
+func (s *session) runInChild(ctx context.Context, assigned wire.Assignment, progressed func()) (outcome wire.Outcome, err error) {
 	executable, err := s.executableFor(ctx, assigned.Job)
 	if err != nil {
 		return wire.Outcome{}, err
 	}
-	c, err := s.pool.acquire(assigned.Attempt, executable)
+	log := &attemptLog{attempt: assigned.Attempt, traces: s.worker.traces, tell: func(tail wire.LogTail) { s.outbox.Post(wire.Report{LogTail: &tail}) }}
+	defer func() {
+		end := log.close(err == nil && outcome.Failure == nil)
+		if crashed, ok := errors.AsType[*crash](err); ok {
+			crashed.log = end
+		}
+	}()
+	c, err := s.pool.acquire(assigned, func() (*child, error) { return s.spawn(assigned, executable, log) })
 	if shipped, _ := assigned.Job.Program.On(s.worker.Node.Build); shipped != "" && (errors.Is(err, syscall.ENOEXEC) || errors.Is(err, syscall.ENOENT)) {
 		return wire.Outcome{}, fmt.Errorf("the job's binary does not run here; was it built with CGO_ENABLED=0? %w", err)
 	} else if err != nil {
 		return wire.Outcome{}, fmt.Errorf("%w: %w", errCannotStart, err)
 	}
-	var last wire.Progress
-	outcome, err := c.run(ctx, assigned, func(progress wire.Progress) {
-		if progressed(); progress != last {
-			last = progress
-			s.outbox.Post(wire.Report{Progress: &progress})
-		}
-	})
+	ctx, kill := context.WithCancelCause(ctx)
+	defer kill(nil)
+	if limit := assigned.Job.Options.TaskMemory; limit > 0 {
+		go s.worker.census.watch(ctx, c.process.Process.Pid, limit, kill)
+	}
+	c.outlet.divert(log)
+	outcome, err = c.run(ctx, assigned, s.listener(assigned.Attempt, progressed))
+	c.outlet.divert(io.Discard)
 	// After a failure, job code may have left anything behind.
 	s.pool.giveBack(c, err == nil && outcome.Failure == nil)
 	return outcome, err
+}
+
+// listener deals with what a task process reports beside its outcome.
+func (s *session) listener(attempt wire.AttemptID, progressed func()) func(wire.Report) {
+	var last wire.Progress
+	return func(report wire.Report) {
+		if len(report.Profile) > 0 {
+			s.worker.traces.save(attempt, wire.Profile, report.Profile)
+		} else if report.Progress != nil {
+			if progressed(); *report.Progress != last {
+				last = *report.Progress
+				s.outbox.Post(report)
+			}
+		}
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -97,15 +96,8 @@ func (b binaries) fetch(ctx context.Context, cluster *store.Cluster, id wire.Bin
 
 // evict makes room for one more, at the cost of the one that was used longest ago.
 func (b binaries) evict() {
-	var cached []os.FileInfo
-	entries, _ := os.ReadDir(b.dir)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			cached = append(cached, info)
-		}
-	}
-	slices.SortFunc(cached, func(x, y os.FileInfo) int { return y.ModTime().Compare(x.ModTime()) })
-	for _, old := range cached[min(len(cached), maxCachedBinaries-1):] {
+	cached := oldestFirst(b.dir)
+	for _, old := range cached[:max(len(cached)+1-maxCachedBinaries, 0)] {
 		os.Remove(filepath.Join(b.dir, old.Name()))
 	}
 }

@@ -42,9 +42,21 @@ func (b Budget) Complete(workers int) (Budget, error) {
 
 func (b Budget) share() int64 { return b.Memory / int64(b.Slots) }
 
-// divide splits a slot's share between sorting and merging, and Go's heap: job
-// code, records in passing, and network buffers.
-func divide(share int64) (shuffleMemory int, heap int64) {
-	shuffleMemory = int(min(share/2, shuffle.MaxMemory))
-	return shuffleMemory, max(share-int64(shuffleMemory)-processOverhead, minHeap)
+// allotment is how a task process divides its memory.
+type allotment struct {
+	Shuffle int   // for sorting and merging
+	Heap    int64 // for job code, records in passing, and network buffers
+}
+
+// MinTaskMemory is the least that a job may ask for.
+const MinTaskMemory = comfortableShare
+
+// allot leaves most of a job's own --task-memory to its code, as that is what it was asked for.
+func (b Budget) allot(taskMemory int64) allotment {
+	total, sorting := b.share(), b.share()/2
+	if taskMemory > 0 {
+		total, sorting = taskMemory, taskMemory/4
+	}
+	sorting = min(max(sorting, shuffle.MinMemory), shuffle.MaxMemory)
+	return allotment{int(sorting), max(total-sorting-processOverhead, minHeap)}
 }

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -26,11 +27,11 @@ import (
 // process opens are its calls, which the worker relays to the master.
 type child struct {
 	job     wire.JobID
-	inSlot  bool
+	slots   int
 	process *exec.Cmd
 	mux     *yamux.Session
 	control net.Conn
-	log     tail
+	outlet  *outlet
 	stop    func() // kills the process and all that it started, and waits
 }
 
@@ -41,13 +42,13 @@ type setup struct {
 	Cluster    wire.ClusterID
 	OutputsDir string
 	BlocksDir  string
-	Share      int64 // of the worker's memory
+	Memory     allotment
 }
 
-func (s *session) spawn(attempt wire.AttemptID, executable string) (*child, error) {
+func (s *session) spawn(assigned wire.Assignment, executable string, log io.Writer) (*child, error) {
 	w := s.worker
-	c := &child{job: attempt.Job, inSlot: attempt.Task.Kind.TakesSlot()}
-	socket, err := c.start(executable)
+	c := &child{job: assigned.Attempt.Job, slots: assigned.Slots}
+	socket, err := c.start(executable, log)
 	if err != nil {
 		return nil, err
 	}
@@ -55,11 +56,12 @@ func (s *session) spawn(attempt wire.AttemptID, executable string) (*child, erro
 	c.stop = sync.OnceFunc(func() {
 		_ = syscall.Kill(-c.process.Process.Pid, syscall.SIGKILL) // before Wait frees the ID
 		_ = c.process.Wait()
+		c.outlet.close()
 		c.mux.Close()
 	})
 	go relayCalls(c.mux, s.mux)
 	if c.control, err = c.mux.Open(); err == nil {
-		err = wire.Send(c.control, setup{w.Node, w.config.Token, w.cluster, w.outputs.dir, w.shelf.Dir(), w.config.Budget.share()})
+		err = wire.Send(c.control, setup{w.Node, w.config.Token, w.cluster, w.outputs.dir, w.shelf.Dir(), w.config.Budget.allot(assigned.Job.Options.TaskMemory)})
 	}
 	if err != nil {
 		return nil, c.autopsy()
@@ -67,7 +69,7 @@ func (s *session) spawn(attempt wire.AttemptID, executable string) (*child, erro
 	return c, nil
 }
 
-func (c *child) start(executable string) (net.Conn, error) {
+func (c *child) start(executable string, log io.Writer) (net.Conn, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -77,14 +79,20 @@ func (c *child) start(executable string) (net.Conn, error) {
 	c.process = exec.Command(executable, taskProcessArg, string(c.job))
 	c.process.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MRW_TOKEN=") })
 	c.process.ExtraFiles = []*os.File{theirs}
-	c.process.Stdout, c.process.Stderr = &c.log, &c.log
 	c.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	c.process.WaitDelay = time.Second // for a grandchild that left the group and holds the log open
 	socket, err := net.FileConn(ours)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.process.Start(); err != nil {
+	var printed *os.File
+	if c.outlet, printed, err = newOutlet(log); err == nil {
+		defer printed.Close()
+		c.process.Stdout, c.process.Stderr = printed, printed
+		if err = c.process.Start(); err != nil {
+			c.outlet.close()
+		}
+	}
+	if err != nil {
 		socket.Close()
 		return nil, err
 	}
@@ -127,10 +135,10 @@ func relayCalls(from, to *yamux.Session) {
 const cancellationGrace = time.Second
 
 // run has the process run an attempt. After an error the process is gone.
-func (c *child) run(ctx context.Context, assigned wire.Assignment, progressed func(wire.Progress)) (wire.Outcome, error) {
+func (c *child) run(ctx context.Context, assigned wire.Assignment, reported func(wire.Report)) (wire.Outcome, error) {
 	var cancellable atomic.Bool
 	spared := context.AfterFunc(ctx, func() {
-		if cancellable.Load() && c.process.Process.Signal(syscall.SIGTERM) == nil {
+		if cancellable.Load() && !errors.Is(context.Cause(ctx), errTooMuchMemory) && c.process.Process.Signal(syscall.SIGTERM) == nil {
 			time.AfterFunc(cancellationGrace, c.stop)
 		} else {
 			c.stop()
@@ -141,8 +149,8 @@ func (c *child) run(ctx context.Context, assigned wire.Assignment, progressed fu
 	for err == nil && report.Outcome == nil {
 		if report, err = wire.Receive[wire.Report](c.control); report.Progress != nil {
 			cancellable.Store(report.Progress.Cancellable)
-			progressed(*report.Progress)
 		}
+		reported(report)
 	}
 	switch {
 	case !spared():
@@ -171,5 +179,5 @@ func (c *crash) Error() string {
 
 func (c *child) autopsy() error {
 	c.stop()
-	return &crash{c.process.ProcessState, c.log.String()}
+	return &crash{state: c.process.ProcessState}
 }

@@ -1,19 +1,18 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"time"
 
+	"mrw/store"
 	"mrw/wire"
 )
 
 // persist tries until it succeeds or ctx ends, and logs each new reason for failing.
 func persist[T any](ctx context.Context, log *slog.Logger, heedRefusal bool, try func() (T, error)) (T, error) {
 	var logged string
-	for delay := 25 * time.Millisecond; ; delay = min(2*delay, time.Second) {
+	for delay := 25 * time.Millisecond; ; delay = min(2*delay, 500*time.Millisecond) {
 		result, err := try()
 		if err == nil || heedRefusal && wire.IsRefusal(err) {
 			return result, err
@@ -46,53 +45,41 @@ func (w *Worker) stayJoined(ctx context.Context, s *session) {
 	}
 }
 
-// register opens a session where the master last was or, failing that, where
-// gossip says that it is now.
-func (w *Worker) register(ctx context.Context) (*session, error) {
-	s, lastErr := w.registerAtAny(ctx, w.masters)
-	if s != nil {
-		return s, nil
-	}
-	seed, seedErr := w.dialer.Dial(ctx, w.config.Seed, wire.ServiceProbe)
-	if seedErr == nil {
-		seed.Close()
-		seedErr = w.gossip.Meet(seed)
-	}
-	var rumoured []wire.Address
-	for _, node := range w.gossip.Members() {
-		address := node.Address
-		if seed != nil && seed.Address == address {
-			address = w.config.Seed // known to work from here
-		}
-		if node.IsMaster() && !slices.Contains(w.masters, address) {
-			rumoured = append(rumoured, address)
+// findCluster reaches the member that the worker was told to join or, failing that, one that it remembers.
+func (w *Worker) findCluster(ctx context.Context) (*wire.Conn, error) {
+	dialer := wire.NewDialer(w.config.Token, "")
+	member, err := dialer.Dial(ctx, w.config.Seed, wire.ServiceProbe)
+	if peers := store.Peers(w.config.Folder.Path); err != nil && !wire.IsRefusal(err) && len(peers) > 0 {
+		if peer, peerErr := wire.NewLocator(dialer, peers...).Dial(ctx, wire.ServiceProbe); peerErr == nil {
+			return peer, nil
 		}
 	}
-	s, err := w.registerAtAny(ctx, rumoured)
-	if s != nil {
-		return s, nil
-	}
-	return nil, cmp.Or(err, lastErr, seedErr, wire.Errorf(wire.ErrUnavailable, "no member of the cluster knows of a master"))
+	return member, err
 }
 
-// maxKnownMasters is more than a cluster has, so only outdated addresses drop out.
-const maxKnownMasters = 8
-
-func (w *Worker) registerAtAny(ctx context.Context, addresses []wire.Address) (s *session, err error) {
-	for _, address := range addresses {
-		var conn *wire.Conn
-		if conn, err = w.dialer.Dial(ctx, address, wire.ServiceControl); err != nil {
-			continue
-		}
-		if s, err = w.openSession(ctx, conn); err != nil {
-			continue
-		}
-		others := slices.DeleteFunc(w.masters, func(other wire.Address) bool { return other == address })
-		w.masters = append([]wire.Address{address}, others[:min(len(others), maxKnownMasters)]...)
-		// After a long absence, each side's gossip has given up on the other.
-		w.running.Go(func() { _ = w.gossip.Meet(conn) })
-		w.config.Log.Info("joined", "master", address, "name", w.Node.Name, "slots", w.Node.Slots, "address", w.Node.Address)
-		return s, nil
+// register opens a session with the leader, wherever it last was or gossip says that it is now.
+func (w *Worker) register(ctx context.Context) (*session, error) {
+	conn, err := w.leader.Dial(ctx, wire.ServiceControl)
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	s, err := w.openSession(ctx, conn)
+	if err != nil {
+		return nil, err
+	}
+	// After a long absence, each side's gossip has given up on the other.
+	w.running.Go(func() { _ = w.gossip.Meet(conn) })
+	w.config.Log.Info("joined", "master", conn.RemoteAddr(), "name", w.Node.Name, "slots", w.Node.Slots, "address", w.Node.Address)
+	return s, nil
+}
+
+// guide is the port's answer to those who want the leader.
+func (w *Worker) guide() ([]wire.Address, error) {
+	return w.leader.Known(), wire.Errorf(wire.ErrUnavailable, "%s is a worker, and no master that it knows of answers", w.Node.Address)
+}
+
+func (w *Worker) rememberPeers(ctx context.Context) {
+	for wire.Sleep(ctx, time.Second) == nil {
+		w.config.Folder.RememberPeers(w.gossip.Others())
+	}
 }

@@ -1,8 +1,26 @@
 package worker
 
-import "golang.org/x/sys/unix"
+import (
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
 
 func machineMemory() int64 {
 	memory, _ := unix.SysctlUint64("hw.memsize") // zero makes the user name a budget
 	return int64(memory)
+}
+
+func listProcesses() (list []resident) {
+	table, _ := exec.Command("/bin/ps", "-axo", "pid=,ppid=,rss=").Output()
+	for line := range strings.Lines(string(table)) {
+		var process resident
+		if _, err := fmt.Sscan(line, &process.pid, &process.parent, &process.bytes); err == nil {
+			process.bytes <<= 10
+			list = append(list, process)
+		}
+	}
+	return list
 }

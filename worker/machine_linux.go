@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
 
@@ -29,4 +30,14 @@ func machineMemory() int64 {
 		}
 	}
 	return memory
+}
+
+func listProcesses() (list []resident) {
+	all, _ := procfs.AllProcs()
+	for _, process := range all {
+		if stat, err := process.Stat(); err == nil { // else it has just ended
+			list = append(list, resident{stat.PID, stat.PPID, int64(stat.ResidentMemory())})
+		}
+	}
+	return list
 }

@@ -1,11 +1,11 @@
 package worker
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"mrw/jobs/engine"
@@ -59,14 +59,24 @@ func (o *mapOutputs) release(release wire.Release) (freed []string) {
 		}
 	}
 	if release.Ended {
-		entries, _ := os.ReadDir(o.dir)
-		for _, entry := range entries {
-			if strings.HasPrefix(entry.Name(), engine.SideFilePrefix(release.Job)) {
-				freed = append(freed, filepath.Join(o.dir, entry.Name()))
-			}
-		}
+		freed = append(freed, o.sideFiles(release.Job)...)
 	}
 	return freed
+}
+
+func (o *mapOutputs) sideFiles(jobPattern wire.JobID) (paths []string) {
+	names, _ := fs.Glob(os.DirFS(o.dir), engine.SideFilePrefix(jobPattern)+"*")
+	for _, name := range names {
+		paths = append(paths, filepath.Join(o.dir, name))
+	}
+	return paths
+}
+
+// removeSideFiles is for when no attempt runs.
+func (o *mapOutputs) removeSideFiles() {
+	for _, path := range o.sideFiles("*") {
+		os.RemoveAll(path)
+	}
 }
 
 func (o *mapOutputs) close() { os.RemoveAll(o.dir) }

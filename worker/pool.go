@@ -7,55 +7,53 @@ import (
 	"mrw/wire"
 )
 
-// pool keeps task processes warm for more attempts of the same job. There is
-// never more than one for each slot, so their memory stays within the budget.
+// pool keeps task processes warm for more attempts of the same job. Together they
+// never take more than the worker's slots, so their memory stays within the budget.
 // Drivers have processes of their own, which are not kept.
 type pool struct {
 	slots int
-	spawn func(attempt wire.AttemptID, executable string) (*child, error)
 
-	mu   sync.Mutex
-	busy int
-	idle []*child // the longest idle first
+	mu    sync.Mutex
+	taken int      // slots, by the busy and the idle
+	idle  []*child // the longest idle first
 }
 
-func (p *pool) acquire(attempt wire.AttemptID, executable string) (*child, error) {
-	if !attempt.Task.Kind.TakesSlot() {
-		return p.spawn(attempt, executable)
+// acquire returns a warm process, or else makes room for one that it has spawn start.
+func (p *pool) acquire(assigned wire.Assignment, spawn func() (*child, error)) (*child, error) {
+	if assigned.Slots == 0 {
+		return spawn()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for {
-		i := slices.IndexFunc(p.idle, func(c *child) bool { return c.job == attempt.Job })
-		if i < 0 && (p.busy+len(p.idle) < p.slots || len(p.idle) == 0) {
+	for len(p.idle) > 0 {
+		i := slices.IndexFunc(p.idle, func(c *child) bool { return c.job == assigned.Attempt.Job })
+		if i < 0 && p.taken+assigned.Slots <= p.slots {
 			break
 		}
 		c := p.idle[max(i, 0)]
-		p.idle = slices.Delete(p.idle, max(i, 0), max(i, 0)+1)
-		if i >= 0 && !c.mux.IsClosed() {
-			p.busy++
+		if p.idle = slices.Delete(p.idle, max(i, 0), max(i, 0)+1); i >= 0 && !c.mux.IsClosed() {
 			return c, nil
 		}
 		c.stop()
+		p.taken -= c.slots
 	}
-	c, err := p.spawn(attempt, executable)
+	c, err := spawn()
 	if err == nil {
-		p.busy++
+		p.taken += c.slots
 	}
 	return c, err
 }
 
 func (p *pool) giveBack(c *child, reusable bool) {
-	if !reusable || !c.inSlot {
+	if reusable = reusable && c.slots > 0; !reusable {
 		c.stop()
-	}
-	if !c.inSlot {
-		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.busy--; reusable {
+	if reusable {
 		p.idle = append(p.idle, c)
+	} else {
+		p.taken -= c.slots
 	}
 }
 
@@ -66,6 +64,7 @@ func (p *pool) retire(unwanted func(*child) bool) {
 	p.idle = slices.DeleteFunc(p.idle, func(c *child) bool {
 		if unwanted(c) {
 			c.stop()
+			p.taken -= c.slots
 		}
 		return unwanted(c)
 	})

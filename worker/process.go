@@ -1,12 +1,14 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"runtime/pprof"
 	"slices"
 	"syscall"
 	"time"
@@ -71,10 +73,9 @@ func serveTasks(jobs []*engine.Job) error {
 }
 
 func newProcess(given setup, master wire.Caller) (*engine.Process, error) {
-	shuffleMemory, heap := divide(given.Share)
-	memory, err := shuffle.MapMemory(shuffleMemory)
+	memory, err := shuffle.MapMemory(given.Memory.Shuffle)
 	debug.SetGCPercent(400) // records are garbage at once, and the limit below holds a large heap
-	debug.SetMemoryLimit(heap)
+	debug.SetMemoryLimit(given.Memory.Heap)
 	peers := wire.NewPeers(wire.NewDialer(given.Token, given.Cluster))
 	self := wire.Host{Worker: given.Worker.Worker, Rack: given.Worker.Rack}
 	return &engine.Process{
@@ -107,6 +108,8 @@ const progressInterval = 100 * time.Millisecond
 func runAndReport(process *engine.Process, assigned wire.Assignment, program engine.Program, control net.Conn) error {
 	ctx, cancel := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer cancel()
+	var profile bytes.Buffer
+	profiling := assigned.Job.Options.Profile && assigned.Slots > 0 && pprof.StartCPUProfile(&profile) == nil // job code may have started its own
 	var pulse engine.Pulse
 	finished := make(chan wire.Outcome, 1)
 	go func() { finished <- process.Run(ctx, assigned, &pulse, program) }()
@@ -115,7 +118,10 @@ func runAndReport(process *engine.Process, assigned wire.Assignment, program eng
 	for {
 		select {
 		case outcome := <-finished:
-			return wire.Send(control, wire.Report{Outcome: &outcome})
+			if profiling {
+				pprof.StopCPUProfile()
+			}
+			return wire.Send(control, wire.Report{Outcome: &outcome, Profile: profile.Bytes()})
 		case <-ticker.C:
 			if progress, alive := pulse.Take(assigned.Attempt); alive {
 				if err := wire.Send(control, wire.Report{Progress: &progress}); err != nil {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/hashicorp/yamux"
 
@@ -28,15 +29,15 @@ type session struct {
 
 func (w *Worker) openSession(ctx context.Context, conn *wire.Conn) (*session, error) {
 	s := &session{
-		worker: w, mux: wire.DialerSession(conn), outbox: wire.NewOutbox[wire.Report](),
+		worker: w, mux: w.leader.Session(conn), outbox: wire.NewOutbox[wire.Report](),
 		kills: map[wire.AttemptID]context.CancelCauseFunc{},
 	}
-	s.pool = &pool{slots: w.Node.Slots, spawn: s.spawn}
+	s.pool = &pool{slots: w.Node.Slots}
 	defer context.AfterFunc(ctx, func() { s.mux.Close() })()
 	var refusal *wire.Error
 	var err error
 	if s.control, err = s.mux.Open(); err == nil {
-		registration := wire.Registration{Node: w.Node, Outputs: w.outputs.list()}
+		registration := wire.Registration{Node: w.Node, Outputs: w.outputs.list(), Interrupted: w.interrupted.report()}
 		w.shelf.Subscribe(&registration, func(report wire.BlockReport) { s.outbox.Post(wire.Report{Block: &report}) })
 		err = wire.Send(s.control, registration)
 	}
@@ -47,6 +48,7 @@ func (w *Worker) openSession(ctx context.Context, conn *wire.Conn) (*session, er
 		s.mux.Close()
 		return nil, fmt.Errorf("the master at %s: %w", conn.RemoteAddr(), err)
 	}
+	w.interrupted.all = nil
 	return s, nil
 }
 
@@ -54,6 +56,7 @@ var errKilled = errors.New("the attempt was killed")
 
 // run obeys the master until the session ends, and returns when all its processes have.
 func (s *session) run(ctx context.Context) {
+	defer s.worker.outputs.removeSideFiles() // a new leader does not know which jobs have been here
 	defer s.pool.retire(func(*child) bool { return true })
 	var tasks sync.WaitGroup
 	defer tasks.Wait()
@@ -64,6 +67,7 @@ func (s *session) run(ctx context.Context) {
 		s.outbox.Deliver(ctx, s.control)
 		hangUp()
 	})
+	tasks.Go(func() { s.worker.routes().Serve(ctx, s.mux) })
 	blockOrders := wire.NewOutbox[wire.BlockCommand]()
 	tasks.Go(func() { s.keepBlocks(ctx, blockOrders) })
 
@@ -74,7 +78,11 @@ func (s *session) run(ctx context.Context) {
 		case command.Launch != nil:
 			attemptCtx := s.track(ctx, command.Launch.Attempt)
 			tasks.Go(func() {
+				started := time.Now()
 				outcome := s.runAttempt(attemptCtx, *command.Launch)
+				if ctx.Err() != nil && outcome.Failure != nil {
+					s.worker.interrupted.add(*command.Launch, started)
+				}
 				s.kill(outcome.Attempt)
 				s.outbox.Post(wire.Report{Outcome: &outcome})
 			})

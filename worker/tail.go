@@ -5,9 +5,8 @@ import (
 	"strings"
 )
 
-// tail keeps the end of what a task process prints. If Go's runtime starts to
+// tail keeps the end of what an attempt prints. If Go's runtime starts to
 // report a crash it keeps the start of that instead, since the cause comes first.
-// It may be read only when the process has ended.
 type tail struct {
 	text    []byte
 	crashed bool

@@ -45,12 +45,15 @@ type Worker struct {
 	executableInfo os.FileInfo
 	binaries       binaries
 	cluster        wire.ClusterID
-	dialer         *wire.Dialer
 	gossip         *wire.Gossip
 	peers          *wire.Peers
 	outputs        *mapOutputs
 	shelf          *blocks.Shelf
-	masters        []wire.Address // where a master has been found, the latest first
+	leader         *wire.Locator
+	dialer         *wire.Dialer
+	traces         *traces
+	census         census
+	interrupted    interruptions
 	life           context.Context
 	stop           context.CancelFunc
 	running        sync.WaitGroup
@@ -68,9 +71,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 		return nil, err
 	}
 	defer func() { err = w.reassure(err) }()
-	seed, err := persist(ctx, config.Log, true, func() (*wire.Conn, error) {
-		return wire.NewDialer(config.Token, "").Dial(ctx, config.Seed, wire.ServiceProbe)
-	})
+	seed, err := persist(ctx, config.Log, true, func() (*wire.Conn, error) { return w.findCluster(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -82,12 +83,16 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	if w.outputs, err = newMapOutputs(config.Folder.Join("map-outputs")); err != nil {
 		return nil, err
 	}
+	if w.traces, err = openTraces(config.Folder.Join("logs")); err != nil {
+		return nil, err
+	}
 	port, err := w.listen(seed)
 	if err != nil {
 		return nil, err
 	}
 	w.LocalAddress = port.LocalAddress()
 	w.cluster, w.dialer, w.peers = seed.Cluster, port.Dialer, wire.NewPeers(port.Dialer)
+	w.leader, port.Guide = wire.NewLocator(port.Dialer, wire.Address(seed.RemoteAddr().String()), config.Seed), w.guide
 	w.Node = wire.Node{
 		Boot: wire.NewID[wire.BootID](), Worker: id, Name: config.Name, Rack: config.Rack,
 		Slots: config.Budget.Slots, Memory: config.Budget.Memory, Address: port.Address, Build: build,
@@ -96,6 +101,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 		port.Close()
 		return nil, err
 	}
+	w.leader.Rumours = w.gossip.Masters
 	port.Handle(wire.ServiceShuffle, shuffle.NewServer(w.outputs.path).Serve)
 	port.Handle(wire.ServiceBlocks, blocks.Server{Shelf: w.shelf, Self: id, Peers: w.peers}.Serve)
 
@@ -108,6 +114,9 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 		return nil, err
 	}
 	w.running.Go(func() { w.shelf.Scrub(life) })
+	if !config.Disposable {
+		w.running.Go(func() { w.rememberPeers(life) })
+	}
 	w.running.Go(func() { w.stayJoined(life, first) })
 	return w, nil
 }

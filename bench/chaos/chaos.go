@@ -72,6 +72,11 @@ func (s Scenario) Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer t.cluster.Stop()
+	for range s.standbys {
+		if _, err := t.cluster.AddMaster(ctx); err != nil {
+			return err
+		}
+	}
 	if err := t.startWorkers(faults); err != nil {
 		return err
 	}

@@ -84,6 +84,19 @@ func (t *trial) killMaster(running context.Context) (harm, error) {
 	return harm{hit, func() error { return nil }}, t.cluster.Master.Start()
 }
 
+func (t *trial) killLeader(running context.Context) (harm, error) {
+	leader, err := t.cluster.Leader(running)
+	if err != nil {
+		return harm{}, err
+	}
+	hit := t.announce(fmt.Sprintf("kill -9 of the leader, at %s, which stays dead", leader.Address), wire.Resumed)
+	leader.Kill()
+	if leader, err = t.cluster.Leader(t.ctx); err == nil {
+		t.narrate(time.Now(), "repair", "the other two masters have elected the one at %s", leader.Address)
+	}
+	return harm{hit, func() error { return nil }}, err
+}
+
 func (t *trial) slowWorker(running context.Context) (harm, error) {
 	w, _, err := t.victim(running)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 // Scenario is a demonstration by name.
 type Scenario struct {
 	Name, Summary string
+	standbys      int // masters
 	faults        func(*trial) []fault
 }
 
@@ -37,6 +38,8 @@ var allFaults = []fault{
 	{"kill-master", "the master is killed, and started again", 0.15, 0.8, (*trial).killMaster},
 }
 
+var failover = fault{"failover", "the leader of three masters is killed", 0.15, 0.8, (*trial).killLeader}
+
 func needProxies(faults []fault) bool {
 	return slices.ContainsFunc(faults, func(f fault) bool { return f.name == "partition" })
 }
@@ -44,9 +47,10 @@ func needProxies(faults []fault) bool {
 // Scenarios lists them all.
 func Scenarios() (all []Scenario) {
 	for _, f := range allFaults {
-		all = append(all, Scenario{f.name, f.summary, func(*trial) []fault { return []fault{f} }})
+		all = append(all, Scenario{f.name, f.summary, 0, func(*trial) []fault { return []fault{f} }})
 	}
-	return append(all, Scenario{"random", "up to three of these, chosen by the seed", func(t *trial) (chosen []fault) {
+	all = append(all, Scenario{failover.name, failover.summary, 2, func(*trial) []fault { return []fault{failover} }})
+	return append(all, Scenario{"random", "up to three of the first eight, chosen by the seed", 0, func(t *trial) (chosen []fault) {
 		t.revive = true
 		for _, i := range t.random.Perm(len(allFaults))[:3] {
 			chosen = append(chosen, allFaults[i])

@@ -21,13 +21,15 @@ import (
 // Daemons is a private cluster whose nodes are processes of their own, so that
 // each can be killed or paused. They run this program, which must behave as mrw.
 type Daemons struct {
-	Master    *Daemon
+	Master    *Daemon // the first
+	Masters   []*Daemon
 	Workers   []*Daemon
 	Client    *wire.Client
 	Token     wire.Token
 	TokenFile string
 
-	dir string
+	dir           string
+	masterOptions []string
 }
 
 // Daemon is a master or a worker.
@@ -46,19 +48,14 @@ const startPatience = time.Minute
 
 // StartDaemons starts a master whose folder and log, like its workers', are in dir.
 func StartDaemons(ctx context.Context, dir string, masterOptions ...string) (_ *Daemons, err error) {
-	c := &Daemons{dir: dir}
+	c := &Daemons{dir: dir, masterOptions: masterOptions}
 	c.Master = c.newDaemon("master", append([]string{"master"}, masterOptions...))
-	c.TokenFile = filepath.Join(c.Master.Dir, master.TokenFile)
+	c.Masters, c.TokenFile = []*Daemon{c.Master}, filepath.Join(c.Master.Dir, master.TokenFile)
 	if err := c.Master.Start(); err != nil {
 		return nil, err
 	}
-	err = c.Master.awaitAddress(ctx)
-	var text []byte
-	if err == nil {
-		text, err = os.ReadFile(c.TokenFile)
-	}
-	if err == nil {
-		c.Token, err = wire.ParseToken(string(text))
+	if err = c.Master.awaitAddress(ctx); err == nil {
+		c.Token, err = master.ReadToken(c.Master.Dir)
 	}
 	if err != nil {
 		c.Master.Kill()
@@ -71,6 +68,44 @@ func StartDaemons(ctx context.Context, dir string, masterOptions ...string) (_ *
 func (c *Daemons) newDaemon(name string, args []string) *Daemon {
 	return &Daemon{Name: name, Dir: filepath.Join(c.dir, name), args: args}
 }
+
+// AddMaster starts one more master, and waits until it has a vote.
+func (c *Daemons) AddMaster(ctx context.Context, options ...string) (*Daemon, error) {
+	join := []string{"master", "--join", string(c.Master.Address), "--token-file", c.TokenFile}
+	m := c.newDaemon(fmt.Sprint("master", len(c.Masters)+1), slices.Concat(join, c.masterOptions, options))
+	if err := m.Start(); err != nil {
+		return nil, err
+	}
+	c.Masters = append(c.Masters, m)
+	err := m.awaitAddress(ctx)
+	if err == nil {
+		err = m.await(ctx, func() bool {
+			list, _ := wire.ListMasters.Call(ctx, c.Client, wire.None{})
+			return len(list) == len(c.Masters) && list[len(list)-1].State != wire.CatchingUp
+		})
+	}
+	c.Client.Learn(m.Address)
+	return m, err
+}
+
+// Leader waits until one of the masters leads.
+func (c *Daemons) Leader(ctx context.Context) (leader *Daemon, err error) {
+	err = c.Master.await(ctx, func() bool {
+		for _, m := range c.Masters {
+			asking, cancel := context.WithTimeout(ctx, time.Second)
+			conn, err := wire.NewDialer(c.Token, "").Dial(asking, m.Address, wire.ServiceClient)
+			if cancel(); err == nil {
+				conn.Close()
+				leader = m
+			}
+		}
+		return leader != nil
+	})
+	return leader, err
+}
+
+// Nodes lists the workers and the masters.
+func (c *Daemons) Nodes() []*Daemon { return slices.Concat(c.Workers, c.Masters) }
 
 // AddWorker starts a worker that joins through seed, and waits until it is usable.
 func (c *Daemons) AddWorker(ctx context.Context, seed *Daemon, options ...string) (*Daemon, error) {
@@ -96,7 +131,7 @@ func (c *Daemons) AwaitWorker(ctx context.Context, w *Daemon, state wire.WorkerS
 // Stop kills every node. Their task processes follow by themselves.
 func (c *Daemons) Stop() {
 	c.Client.Close()
-	for _, d := range append(c.Workers, c.Master) {
+	for _, d := range c.Nodes() {
 		d.Kill()
 	}
 }
@@ -125,6 +160,16 @@ func (d *Daemon) Start() error {
 		close(exited)
 	}()
 	return nil
+}
+
+// Move starts a node that has been up on another port, and waits until it listens there.
+func (d *Daemon) Move(ctx context.Context) error {
+	os.Remove(filepath.Join(d.Dir, store.AddressFile))
+	d.Address = ""
+	if err := d.Start(); err != nil {
+		return err
+	}
+	return d.awaitAddress(ctx)
 }
 
 // PID is the ID of the node's process.

@@ -30,6 +30,7 @@ const DefaultWorkers = 2
 // Cluster is a private cluster whose master and workers share this process.
 type Cluster struct {
 	Client *wire.Client
+	Budget worker.Budget // of each worker
 
 	folder Folder
 	stops  []func()
@@ -45,7 +46,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 	if config.Budget, err = config.Budget.Complete(config.Workers); err != nil {
 		return nil, err
 	}
-	c := new(Cluster)
+	c := &Cluster{Budget: config.Budget}
 	if c.folder, err = NewFolder(config.Dir); err != nil {
 		return nil, err
 	}
@@ -56,7 +57,7 @@ func Start(ctx context.Context, config Config) (_ *Cluster, err error) {
 	}()
 
 	token := wire.NewToken()
-	m, err := master.Start(master.Config{Token: token, Cluster: wire.NewID[wire.ClusterID](), Listen: loopback, Log: config.Log})
+	m, err := master.Start(ctx, master.Config{Token: token, Listen: loopback, Log: config.Log})
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"time"
 
 	"mrw/master/scheduler"
@@ -110,10 +111,11 @@ func Random(seed uint64) (*Sim, []*Result) {
 		Latency: time.Duration(choose.IntN(50)) * time.Millisecond, ProgressEvery: 500 * time.Millisecond,
 	})
 	var results []*Result
-	for range 1 + choose.IntN(3) {
+	for range 1 + choose.IntN(6) {
 		job := Job{
 			MapTime: 2 * time.Second, FetchTime: time.Second, ReduceTime: 3 * time.Second, Jitter: 0.5,
 			Fickle: choose.IntN(2) == 0, NoBackups: choose.IntN(4) == 0,
+			Queue: wire.Queue(fmt.Sprint("q", choose.IntN(3))), Priority: choose.IntN(3) - 1, Slots: choose.IntN(s.config.Slots + 1),
 		}
 		for range 1 + choose.IntN(2) {
 			job.Steps = append(job.Steps, Step{Maps: choose.IntN(20), Reducers: choose.IntN(8)})

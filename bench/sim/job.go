@@ -15,6 +15,9 @@ type Job struct {
 	Jitter                         float64 // each time varies by up to this share, either way
 	Fickle                         bool    // maps write something else every time
 	NoBackups                      bool
+	Queue                          wire.Queue
+	Priority                       int
+	Slots                          int // whose memory a task asks for
 }
 
 // Step is the shape of one step.
@@ -46,9 +49,10 @@ type job struct {
 func (s *Sim) Submit(shape Job) *Result {
 	j := &job{Job: shape, id: wire.JobID(fmt.Sprint("job-", len(s.order))), views: map[int]*view{}, lost: map[wire.Path]bool{}}
 	j.Notes, s.jobs[j.id], s.order = map[wire.EventKind]int{}, j, append(s.order, j)
+	options := wire.Options{NoBackups: j.NoBackups, Queue: j.Queue, Priority: j.Priority, TaskMemory: int64(j.Slots) * slotMemory}
 	var submit func()
 	submit = func() {
-		if s.tell(scheduler.Submit{ID: j.id, Options: wire.Options{NoBackups: j.NoBackups}}) != nil {
+		if s.tell(scheduler.Submit{ID: j.id, Options: options}) != nil {
 			s.After(time.Second, submit)
 		}
 	}

@@ -13,6 +13,7 @@ type run struct {
 	id     wire.AttemptID
 	job    *job
 	worker *worker
+	slots  int
 	over   bool
 
 	// Work is in time on a healthy worker. A reducer does one lot to fetch and one to reduce.
@@ -23,15 +24,14 @@ type run struct {
 }
 
 func (s *Sim) launch(w *worker, assigned *wire.Assignment) {
-	r := &run{id: assigned.Attempt, job: s.jobs[assigned.Attempt.Job], worker: w, updated: s.now}
+	r := &run{id: assigned.Attempt, job: s.jobs[assigned.Attempt.Job], worker: w, slots: assigned.Slots, updated: s.now}
 	busy := 0
 	for _, other := range w.runs {
-		if other.id.Task.Kind.TakesSlot() {
-			busy++
-		}
+		busy += other.slots
 		s.require(other.id.Job != r.id.Job || other.id.Task != r.id.Task || other.id.Try < r.id.Try, "%s was launched twice", r.id)
 	}
-	s.require(busy < w.Slots || !r.id.Task.Kind.TakesSlot(), "%s has no slot for %s", w.Name, r.id)
+	s.require(busy+r.slots <= w.Slots, "%s has no slot for %s", w.Name, r.id)
+	s.require(!r.id.Task.Kind.TakesSlot() || r.slots == max(r.job.Slots, 1), "%s has %d slots", r.id, r.slots)
 	w.runs = append(w.runs, r)
 	switch r.id.Task.Kind {
 	case wire.Map:

@@ -24,6 +24,8 @@ type Cluster struct {
 	ProgressEvery         time.Duration
 }
 
+const slotMemory = 1 << 30
+
 // Sim is one simulated cluster.
 type Sim struct {
 	// Trace, if set, gets a line for each event and its effects.
@@ -66,7 +68,7 @@ func New(seed uint64, config Cluster) *Sim {
 	s.startMaster()
 	for i := range config.Workers {
 		name := fmt.Sprint("w", i)
-		node := wire.Node{Worker: wire.WorkerID(name), Name: name, Rack: wire.Rack(fmt.Sprint("r", i%config.Racks)), Slots: config.Slots}
+		node := wire.Node{Worker: wire.WorkerID(name), Name: name, Rack: wire.Rack(fmt.Sprint("r", i%config.Racks)), Slots: config.Slots, Memory: int64(config.Slots) * slotMemory}
 		w := &worker{Node: node, speed: 1, up: true, outputs: map[wire.AttemptID]*output{}}
 		s.workers, s.byID[w.Worker] = append(s.workers, w), w
 		s.connect(w)

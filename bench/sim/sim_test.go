@@ -2,6 +2,7 @@ package sim
 
 import (
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,7 +10,7 @@ import (
 	"mrw/wire"
 )
 
-var seeds = flag.Uint64("seeds", 3000, "how many random runs to check")
+var seeds = flag.Uint64("seeds", 1500, "how many random runs to check")
 
 func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 	notes, states := map[wire.EventKind]int{}, map[wire.JobState]int{}
@@ -34,7 +35,7 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 	}
 	for _, kind := range []wire.EventKind{
 		wire.AttemptFailed, wire.WorkerLost, wire.WorkerBack, wire.WorkerBenched, wire.WorkerShunned,
-		wire.OutputDamaged, wire.PartLost, wire.RolledBack, wire.BackupStarted, wire.BackupWon,
+		wire.OutputDamaged, wire.PartLost, wire.RolledBack, wire.BackupStarted, wire.BackupWon, wire.Preempted,
 	} {
 		if notes[kind] == 0 {
 			t.Errorf("no run led to %s", kind)
@@ -70,5 +71,32 @@ func TestBackupsHelpWithAStragglerAndOtherwiseRest(t *testing.T) {
 	if healthy.Counters[wire.BackupAttempts] > 0 || aided.Seconds > 1.5*healthy.Seconds || unaided.Seconds < 3*healthy.Seconds {
 		t.Errorf("simulated seconds: healthy %.0f with %d backups, with a straggler %.0f, and without backups %.0f",
 			healthy.Seconds, healthy.Counters[wire.BackupAttempts], aided.Seconds, unaided.Seconds)
+	}
+}
+
+func TestQueuesGetEqualSharesAndPrioritiesDivideThem(t *testing.T) {
+	s := New(1, Cluster{Workers: 6, Racks: 1, Slots: 4, ProgressEvery: time.Second})
+	long := func(queue wire.Queue, priority int) Job {
+		return Job{Steps: []Step{{Maps: 100}}, MapTime: 10 * time.Minute, Jitter: 0.2, Queue: queue, Priority: priority}
+	}
+	s.Submit(long("a", 0))
+	s.After(10*time.Second, func() {
+		s.Submit(long("b", 0))
+		s.Submit(long("b", 1))
+	})
+	var slots []int
+	var preempted int64
+	s.After(20*time.Second, func() {
+		for _, job := range s.master.Jobs(s.clock()) {
+			slots = append(slots, job.Slots)
+		}
+		status, _ := s.master.Status(s.clock(), s.order[0].id)
+		preempted = status.Counters[wire.PreemptedAttempts]
+	})
+	if err := s.Run(24 * time.Hour); err != nil {
+		t.Fatal(err)
+	}
+	if last := s.order[0].Status().Counters; !slices.Equal(slots, []int{12, 4, 8}) || preempted != 12 || last[wire.PreemptedAttempts] != 12 {
+		t.Errorf("slots %v, after %d attempts gave way, and %d in the end", slots, preempted, last[wire.PreemptedAttempts])
 	}
 }

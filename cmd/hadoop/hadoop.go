@@ -98,6 +98,6 @@ func open(ctx context.Context, host Host) (s *shell, err error) {
 	} else if s.client, err = host.Connect(); err != nil {
 		return nil, err
 	}
-	s.store = store.Router{Cluster: store.NewCluster(s.client, s.client.Peers)}
+	s.store = store.NewRouter(s.client, s.client.Peers)
 	return s, nil
 }

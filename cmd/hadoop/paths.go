@@ -60,7 +60,7 @@ func (s *shell) path(text string) (wire.Path, error) {
 // isMaster goes by the host alone, as the port in an old script is a NameNode's.
 func (s *shell) isMaster(authority string) bool {
 	host := (&url.URL{Host: authority}).Hostname()
-	return slices.ContainsFunc(s.client.Masters(), func(master wire.Address) bool {
+	return slices.ContainsFunc(s.client.Known(), func(master wire.Address) bool {
 		return strings.EqualFold(master.Host(), host) || master.IsLoopback() && host == "localhost"
 	})
 }

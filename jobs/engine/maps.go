@@ -25,6 +25,7 @@ func (t *Task) runMap(step *Step, plan *wire.Plan) error {
 	if err != nil {
 		return err
 	}
+	t.endInput()
 	t.outcome.Digest, err = sorter.Finish(t.process.MapOutputPath(t.Attempt))
 	t.outcome.Counters[wire.SpilledRecords] = space.Spilled
 	return err

@@ -35,7 +35,7 @@ func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 	if err != nil {
 		return err
 	}
-	t.Pulse.fetched.Store(true)
+	t.endInput()
 	groups, err := input.Groups()
 	if err != nil {
 		return err

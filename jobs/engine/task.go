@@ -25,6 +25,7 @@ type Task struct {
 	InputRecords, Groups, Emitted int64
 
 	process      *Process
+	started      time.Time
 	own          map[string]*int64 // the job's counters
 	extras       map[string]*partFile
 	closers      []io.Closer
@@ -44,6 +45,7 @@ func newTask(ctx context.Context, process *Process, assigned wire.Assignment, pu
 	return &Task{
 		Assignment: assigned, Context: ctx, Pulse: pulse, Offset: NoOffset,
 		process: process,
+		started: time.Now(),
 		own:     map[string]*int64{},
 		extras:  map[string]*partFile{},
 		outcome: wire.Outcome{Attempt: assigned.Attempt, Counters: wire.Counters{}},
@@ -75,6 +77,12 @@ func (t *Task) StartRecord(offset int64) {
 	t.Offset = offset
 	t.InputRecords++
 	t.Pulse.Beat()
+}
+
+// endInput notes that the attempt has read or fetched all.
+func (t *Task) endInput() {
+	t.Pulse.fetched.Store(true)
+	t.outcome.InputTime = time.Since(t.started)
 }
 
 // RecordLimit is the size of the largest record that this attempt accepts.

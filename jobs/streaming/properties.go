@@ -45,6 +45,8 @@ var currentNames = map[string]string{
 	"mapred.max.split.size":                maxSplitProperty,
 	"mapred.map.tasks":                     "mapreduce.job.maps",
 	"mapred.compress.map.output":           "mapreduce.map.output.compress",
+	"mapred.job.queue.name":                "mapreduce.job.queuename",
+	"mapred.job.priority":                  "mapreduce.job.priority",
 	"mapred.job.name":                      "mapreduce.job.name",
 	"map.output.key.field.separator":       "mapreduce.map.output.key.field.separator",
 	"mapred.text.key.partitioner.options":  "mapreduce.partition.keypartitioner.options",
@@ -168,6 +170,10 @@ func (p Properties) Apply(options *wire.Options) error {
 		options.TaskTimeout = 0
 	} else if millis > 0 {
 		options.TaskTimeout = max(time.Duration(millis)*time.Millisecond, time.Second)
+	}
+	options.Queue = wire.Queue(r.text("mapreduce.job.queuename", string(options.Queue)))
+	if priority, named := wire.PriorityNamed(r.text("mapreduce.job.priority", "")); named {
+		options.Priority = priority
 	}
 	least, most := r.number(minSplitProperty, 0, 0, math.MaxInt64), r.number(maxSplitProperty, 0, 0, math.MaxInt64)
 	if least > 1 || most > 0 {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -34,12 +35,13 @@ func SplitCounter(counter string) (group, name string, isOwn bool) {
 
 const logTail = 4 << 10
 
-// read takes in the counters, and returns the end of all else.
+// read takes in the counters, logs all else, and returns the end of that.
 func (r *reports) read(stderr io.Reader) (log string) {
 	var tail []byte
 	for in := bufio.NewReader(stderr); ; {
 		line, err := in.ReadSlice('\n')
 		if !bytes.HasPrefix(line, []byte("reporter:")) || !r.take(line) {
+			_, _ = os.Stderr.Write(line) // the attempt's log
 			if tail = append(tail, line...); len(tail) > 2*logTail {
 				tail = tail[:copy(tail, tail[len(tail)-logTail:])]
 			}

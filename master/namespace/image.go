@@ -3,6 +3,7 @@ package namespace
 import (
 	"maps"
 	"path"
+	"slices"
 
 	"mrw/wire"
 )
@@ -15,9 +16,11 @@ type Image struct {
 
 // Header is the part of an image that is not the tree.
 type Header struct {
-	Last    wire.FileID
-	Issued  map[wire.Epoch]uint64
-	Uploads []wire.FileID
+	Last     wire.FileID
+	Issued   map[wire.Epoch]uint64
+	Uploads  []wire.FileID
+	Strays   []wire.FileID `codec:",omitempty"`
+	Receipts []Receipt     `codec:",omitempty"`
 }
 
 // Entry is a file or, if File is nil, a folder.
@@ -28,8 +31,17 @@ type Entry struct {
 
 // Image copies the namespace.
 func (ns *Namespace) Image() Image {
-	image := Image{Header: Header{ns.last, maps.Clone(ns.issued), ns.Uploads()}}
+	strays := slices.SortedFunc(maps.Keys(ns.strays), wire.FileID.Compare)
+	image := Image{Header: Header{ns.last, maps.Clone(ns.issued), ns.Uploads(), strays, slices.Clone(ns.receipts.order)}}
 	ns.root.walk("/", func(name string, n *node) { image.Entries = append(image.Entries, Entry{name, n.info(name).File}) })
+	return image
+}
+
+// ForBackup returns the image as it is to be restored at some later time, when it cannot
+// know what became of its uploads.
+func (image Image) ForBackup() Image {
+	header := &image.Header
+	header.Strays, header.Uploads, header.Receipts = slices.Concat(header.Strays, header.Uploads), nil, nil
 	return image
 }
 
@@ -40,6 +52,12 @@ func (ns *Namespace) Restore(image Image) error {
 	maps.Copy(ns.issued, image.Header.Issued)
 	for _, id := range image.Header.Uploads {
 		ns.uploads[id] = true
+	}
+	for _, id := range image.Header.Strays {
+		ns.strays[id] = true
+	}
+	for _, receipt := range image.Header.Receipts {
+		ns.receipts.add(receipt)
 	}
 	for _, entry := range image.Entries {
 		if entry.File == nil {

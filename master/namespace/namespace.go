@@ -22,6 +22,9 @@ type Namespace struct {
 	// beyond it was written under a namespace that this one knows nothing of.
 	issued map[wire.Epoch]uint64
 	last   wire.FileID
+	strays map[wire.FileID]bool // were being uploaded at a backup, and may have become files after it
+
+	receipts receipts
 }
 
 // node is a folder if file is nil.
@@ -37,7 +40,8 @@ func newFolder() *node { return &node{children: map[string]*node{}} }
 func New() *Namespace {
 	return &Namespace{
 		root: newFolder(), files: map[wire.FileID]*wire.File{},
-		uploads: map[wire.FileID]bool{}, issued: map[wire.Epoch]uint64{},
+		uploads: map[wire.FileID]bool{}, issued: map[wire.Epoch]uint64{}, strays: map[wire.FileID]bool{},
+		receipts: receipts{begun: map[wire.CallID]wire.FileID{}},
 	}
 }
 

@@ -9,8 +9,9 @@ import (
 	"mrw/wire"
 )
 
-// Operation is a change to the namespace. Exactly one field is set.
+// Operation is a change to the namespace. Exactly one field after Call is set.
 type Operation struct {
+	Call        wire.CallID           `codec:",omitempty"` // an operation that has succeeded is not done again
 	NewEpoch    wire.Epoch            `codec:",omitempty"`
 	Begin       *wire.UploadRequest   `codec:",omitempty"`
 	Commit      *Commit               `codec:",omitempty"`
@@ -19,6 +20,7 @@ type Operation struct {
 	Rename      []wire.Rename         `codec:",omitempty"`
 	Remove      string                `codec:",omitempty"`
 	SetReplicas *wire.ReplicasRequest `codec:",omitempty"`
+	Disown      []wire.FileID         `codec:",omitempty"` // foreign files, and those before them in their epochs, become garbage
 }
 
 // Commit makes an upload a file.
@@ -36,7 +38,18 @@ type Result struct {
 }
 
 // Apply carries out an operation.
-func (ns *Namespace) Apply(op Operation) (result Result) {
+func (ns *Namespace) Apply(op Operation) Result {
+	if begun, repeated := ns.receipts.begun[op.Call]; repeated {
+		return Result{Begun: begun}
+	}
+	result := ns.apply(op)
+	if result.Err == nil && op.Call != 0 {
+		ns.receipts.add(Receipt{op.Call, result.Begun})
+	}
+	return result
+}
+
+func (ns *Namespace) apply(op Operation) (result Result) {
 	switch {
 	case op.NewEpoch != 0:
 		ns.last.Epoch = op.NewEpoch
@@ -55,6 +68,11 @@ func (ns *Namespace) Apply(op Operation) (result Result) {
 		result.Touched, result.Err = ns.remove(op.Remove)
 	case op.SetReplicas != nil:
 		result.Touched, result.Err = ns.setReplicas(*op.SetReplicas)
+	case op.Disown != nil:
+		for _, id := range op.Disown {
+			ns.issued[id.Epoch] = max(ns.issued[id.Epoch], id.Serial)
+			delete(ns.strays, id)
+		}
 	}
 	return result
 }

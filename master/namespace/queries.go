@@ -68,7 +68,7 @@ func (ns *Namespace) Fate(block wire.BlockID) (Fate, *wire.File) {
 		return Wanted, file
 	case ns.uploads[block.File]:
 		return Uploading, nil
-	case block.File.Serial <= ns.issued[block.File.Epoch]:
+	case block.File.Serial <= ns.issued[block.File.Epoch] && !ns.strays[block.File]:
 		return Garbage, nil
 	}
 	return Foreign, nil

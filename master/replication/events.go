@@ -21,25 +21,49 @@ func (m *Map) Join(now time.Time, report wire.Registration) (foreign int) {
 	for b := range n.blocks {
 		m.dropReplica(n, b)
 	}
-	m.foreign -= n.foreign
-	n.Node, n.alive, n.draining, n.space, n.foreign = report.Node, true, false, report.Space, 0
-	for _, stored := range report.Blocks {
-		if fate, _ := m.ns.Fate(stored.ID); fate == namespace.Foreign || !plausible(stored.ID) {
-			n.foreign++
-		} else {
-			m.judgeLength(m.addReplica(n, stored))
-		}
-	}
+	n.Node, n.alive, n.draining, n.space = report.Node, true, false, report.Space
+	m.sortOut(n, report.Blocks)
 	for _, id := range report.Corrupt {
 		if b := m.find(id); b != nil && b.on(n) != nil {
 			b.on(n).state = corrupt
 		}
 	}
-	if m.foreign += n.foreign; n.foreign > 0 {
-		m.order(n, wire.BlockCommand{Foreign: n.foreign})
+	if len(n.foreign) > 0 {
+		m.order(n, wire.BlockCommand{Foreign: len(n.foreign)})
 	}
+	return len(n.foreign)
+}
+
+// sortOut takes in a worker's blocks, and sets aside the foreign ones in place of those that it had.
+func (m *Map) sortOut(n *node, blocks []wire.Block) {
+	m.foreign, n.foreign = m.foreign-len(n.foreign), nil
+	for _, stored := range blocks {
+		if fate, _ := m.ns.Fate(stored.ID); fate == namespace.Foreign || !plausible(stored.ID) {
+			n.foreign = append(n.foreign, stored)
+		} else {
+			m.judgeLength(m.addReplica(n, stored))
+		}
+	}
+	m.foreign += len(n.foreign)
 	m.sweepDue = true // any block may now have somewhere to go
-	return n.foreign
+}
+
+// Foreign lists the files that foreign blocks belong to, and counts the blocks.
+func (m *Map) Foreign() (files []wire.FileID, blocks int) {
+	for _, n := range m.roster {
+		for _, stored := range n.foreign {
+			files = append(files, stored.ID.File)
+		}
+	}
+	slices.SortFunc(files, wire.FileID.Compare)
+	return slices.Compact(files), m.foreign
+}
+
+// ReconsiderForeign looks again at foreign blocks, once the namespace has disowned some.
+func (m *Map) ReconsiderForeign() {
+	for _, n := range m.roster {
+		m.sortOut(n, n.foreign)
+	}
 }
 
 func plausible(id wire.BlockID) bool { return id.Index >= 0 && id.Index < wire.MaxFileBlocks }

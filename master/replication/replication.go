@@ -48,7 +48,7 @@ type node struct {
 	space     wire.Space
 	promised  int64 // bytes placed here lately, which space may not show yet
 	blocks    map[*block]bool
-	foreign   int
+	foreign   []wire.Block
 	copying   []*block
 	sourcing  int       // copies for which it is the first choice of source
 	restUntil time.Time // after a copy has failed
@@ -177,7 +177,7 @@ func (m *Map) Locate(id wire.BlockID) (found []wire.Replica) {
 // Disks describes every worker that has reported.
 func (m *Map) Disks() (disks []wire.DiskStatus) {
 	for _, n := range m.roster {
-		disk := wire.DiskStatus{Name: n.Name, Rack: n.Rack, State: wire.Lost, Space: n.space, Blocks: len(n.blocks), Foreign: n.foreign}
+		disk := wire.DiskStatus{Name: n.Name, Rack: n.Rack, State: wire.Lost, Space: n.space, Blocks: len(n.blocks), Foreign: len(n.foreign)}
 		if n.alive {
 			disk.State = wire.Alive
 		}

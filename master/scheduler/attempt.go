@@ -17,6 +17,14 @@ type attempt struct {
 	fetching bool // a reducer that lacks some input
 	dying    bool // told to stop; whatever it reports is ignored
 	place    int  // in its job's live
+	width    int  // in slots
+	heir     *job // for which it is being stopped
+
+	// For its record.
+	slot                    int
+	inputTime               time.Duration
+	fate                    wire.Fate
+	reason, detail, logTail string
 
 	// For estimating when it will end.
 	started, advanced time.Time
@@ -40,11 +48,19 @@ func (s *Scheduler) launch(t *task, w *worker) {
 			t.id, straggler.left.Round(100*time.Millisecond), straggler.worker.Name, w.Name)
 	}
 	s.attempts[a.id], j.live, j.used[w] = a, append(j.live, a), true
-	t.attempts, w.attempts = append(t.attempts, a), append(w.attempts, a)
+	t.attempts = append(t.attempts, a)
 	t.setState(running)
-	w.charge(t.id.Kind, +1)
+	if t.id.Kind.TakesSlot() {
+		a.width = j.width(w)
+		if j.owed >= a.width {
+			j.owed -= a.width
+			j.use(usage{slots: -a.width})
+		}
+	}
+	w.admit(a)
+	j.use(a.holding(+1))
 
-	assignment := &wire.Assignment{Attempt: a.id, Job: j.Job}
+	assignment := &wire.Assignment{Attempt: a.id, Job: j.Job, Slot: a.slot, Slots: a.width}
 	switch t.id.Kind {
 	case wire.Map:
 		assignment.Split = t.step.splits[t.id.Index]
@@ -57,6 +73,13 @@ func (s *Scheduler) launch(t *task, w *worker) {
 	case wire.Driver:
 	}
 	s.send(w, wire.Command{Launch: assignment})
+}
+
+func (a *attempt) holding(sign int) usage {
+	if a.id.Task.Kind == wire.Driver {
+		return usage{drivers: sign}
+	}
+	return usage{slots: sign * a.width}
 }
 
 func (a *attempt) stopFetching() {
@@ -72,6 +95,8 @@ func (s *Scheduler) disown(a *attempt) {
 	a.dying, t.attempts = true, without(t.attempts, a)
 	a.stopFetching()
 	t.job.dying++
+	t.job.use(a.holding(-1))
+	t.job.use(usage{served: time.Duration(a.width) * s.now.Sub(a.started)})
 	if t.state == running && len(t.attempts) == 0 {
 		s.requeue(t)
 	}
@@ -82,15 +107,18 @@ func (s *Scheduler) requeue(t *task) {
 	s.stirred = true
 }
 
-func (s *Scheduler) kill(a *attempt) {
+func (s *Scheduler) kill(a *attempt, reason string) { s.stop(a, wire.FateKilled, reason) }
+
+func (s *Scheduler) stop(a *attempt, fate wire.Fate, reason string) {
 	if !a.dying {
+		a.fate, a.reason = fate, reason
 		s.disown(a)
 		s.send(a.worker, wire.Command{Kill: &a.id})
 	}
 }
 
 // retire forgets an attempt that no longer runs.
-func (s *Scheduler) retire(a *attempt) {
+func (s *Scheduler) retire(a *attempt, counters wire.Counters) {
 	if !a.dying {
 		s.disown(a)
 	}
@@ -98,8 +126,10 @@ func (s *Scheduler) retire(a *attempt) {
 	last := j.live[len(j.live)-1]
 	j.live[a.place], last.place = last, a.place
 	j.live, j.dying = j.live[:len(j.live)-1], j.dying-1
-	w.attempts = without(w.attempts, a)
-	w.charge(a.id.Task.Kind, -1)
+	w.dismiss(a)
+	if s.keepRecord(a, counters); a.heir != nil {
+		a.heir.bequests--
+	}
 	delete(s.attempts, a.id)
 	s.freed = append(s.freed, w)
 }
@@ -117,7 +147,15 @@ func (e Progressed) apply(s *Scheduler) error {
 		a.fraction, a.advanced = e.Fraction, s.now
 	}
 	if a.size = cmp.Or(e.Bytes, a.size); e.Fetched {
+		a.inputTime = cmp.Or(a.inputTime, s.now.Sub(a.started))
 		a.stopFetching()
+	}
+	return nil
+}
+
+func (e Said) apply(s *Scheduler) error {
+	if a := s.attempts[e.Attempt]; a != nil {
+		a.logTail = clip(e.Text, maxRecordText)
 	}
 	return nil
 }
@@ -130,11 +168,19 @@ func (e Finished) apply(s *Scheduler) error {
 	switch {
 	case a.dying:
 	case e.Failure != nil:
+		a.fate, a.reason, a.detail = wire.FateLost, e.Failure.Message, e.Failure.Detail
+		if e.Failure.Blame == wire.BlameJob || e.Failure.Blame == wire.BlameRequest {
+			a.fate = wire.FateFailed
+		}
+		if e.Failure.Reading != "" {
+			a.reason = e.Failure.Reading + ": " + a.reason
+		}
 		s.disown(a)
 		s.recover(a, *e.Failure)
 	default:
+		a.fate, a.inputTime = wire.FateSucceeded, e.InputTime
 		s.succeed(a, wire.Outcome(e))
 	}
-	s.retire(a)
+	s.retire(a, e.Counters)
 	return nil
 }

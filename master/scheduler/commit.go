@@ -27,7 +27,8 @@ func (s *Scheduler) succeed(a *attempt, outcome wire.Outcome) {
 		s.acceptMapOutput(t, a.worker, outcome)
 	case t.id.Kind == wire.Reduce && outcome.Digest != t.step.digest:
 		s.disown(a)
-		s.loseAttempt(t, "it read map output that has since changed")
+		a.fate, a.reason = wire.FateLost, "it read map output that has since changed"
+		s.loseAttempt(t, a.reason)
 		return
 	default:
 		s.record(Fact{Job: j.ID, Committed: &outcome})
@@ -35,7 +36,7 @@ func (s *Scheduler) succeed(a *attempt, outcome wire.Outcome) {
 	if !a.dying {
 		s.disown(a)
 	}
-	s.killAttempts(t)
+	s.killAttempts(t, "another attempt finished first")
 	if len(j.counters.names) > maxCounterNames {
 		s.failJob(j, wire.BlameRequest, "the job has more than %d counters", wire.MaxCounters)
 	}
@@ -52,9 +53,9 @@ func (s *Scheduler) vindicate(t *task, winner *worker) {
 	t.failedOn = nil
 }
 
-func (s *Scheduler) killAttempts(t *task) {
+func (s *Scheduler) killAttempts(t *task, reason string) {
 	for _, a := range slices.Clone(t.attempts) {
-		s.kill(a)
+		s.kill(a, reason)
 	}
 }
 
@@ -99,7 +100,7 @@ func (s *Scheduler) rollBack(st *step, runningToo bool) {
 			s.record(Fact{Job: st.job.ID, Revoked: &t.id})
 			sentBack, s.stirred = true, true
 		case t.state == running && runningToo:
-			s.killAttempts(t)
+			s.killAttempts(t, "a map wrote something else when it ran again")
 			sentBack = true
 		}
 	}

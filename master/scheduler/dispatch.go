@@ -39,25 +39,39 @@ func (s *Scheduler) hasPendingTasks() bool {
 	})
 }
 
-// offer gives a free slot to the job that has the fewest, of those that can use it.
+// offer gives a free slot to the job that needs it most, of those that can use it.
 func (s *Scheduler) offer(w *worker) bool {
 	if !w.hasFreeSlot() {
 		return false
 	}
 	var best *task
 	for _, j := range s.active {
-		if st := j.currentStep(); st != nil && (best == nil || len(j.live) < len(best.job.live)) {
+		if st := j.currentStep(); st != nil && (best == nil || byClaim(j, best.job) < 0) && w.willFit(j) {
 			best = cmp.Or(s.nextTask(st, w), best)
 		}
 	}
-	if best == nil {
+	if best == nil || !w.fits(best.job) {
+		s.holding = s.holding || best != nil
 		return false
 	}
 	s.launch(best, w)
-	if best.id.Kind == wire.Map && best.step.maps.count[pending] == 0 {
-		s.stirred = true // reducers may now start anywhere
+	if best.id.Kind == wire.Map && best.step.maps.count[pending] == 0 || s.holding {
+		s.stirred, s.holding = true, false // reducers, or those that were held back, may now start anywhere
 	}
 	return true
+}
+
+// willFit reports whether a task of the job has room on the worker, or will have if free
+// slots are held for it. Without that, narrow tasks would keep a wide one out for ever.
+// A reducer that is fetching may be waiting for those very slots.
+func (w *worker) willFit(j *job) bool {
+	lacking := w.busy + j.width(w) - w.Slots
+	for i := 0; i < len(w.attempts) && lacking > 0; i++ {
+		if a := w.attempts[i]; a.dying || a.task.job != j && !a.fetching {
+			lacking -= a.width
+		}
+	}
+	return lacking <= 0
 }
 
 // nextTask gives a reducer only a slot that no map, and no map's backup, wants.
@@ -95,7 +109,7 @@ func (s *Scheduler) makeRoomForMaps(st *step) {
 		wanted = len(late)
 		wouldServe = func(w *worker) bool { return w.usable() && s.suitsBackup(late[0], w) }
 	}
-	if wanted <= st.job.dying || slices.ContainsFunc(s.roster, func(w *worker) bool { return w.hasFreeSlot() && wouldServe(w) }) {
+	if wanted <= st.job.dying || slices.ContainsFunc(s.roster, func(w *worker) bool { return w.fits(st.job) && wouldServe(w) }) {
 		return
 	}
 	candidates := slices.DeleteFunc(slices.Clone(st.job.live), func(a *attempt) bool { return !a.fetching || !wouldServe(a.worker) })
@@ -104,7 +118,7 @@ func (s *Scheduler) makeRoomForMaps(st *step) {
 	}
 	slices.SortStableFunc(candidates, func(a, b *attempt) int { return b.started.Compare(a.started) })
 	for _, a := range candidates[:min(wanted-st.job.dying, len(candidates))] {
-		s.kill(a)
+		s.kill(a, "a map needed its slot")
 	}
 	s.stirred = false // those reducers wait for the maps
 }

@@ -20,6 +20,8 @@ type (
 	WorkerLost wire.WorkerID
 	// Progressed is news of a running attempt.
 	Progressed wire.Progress
+	// Said is what a running attempt has printed last.
+	Said wire.LogTail
 	// Finished is the end of an attempt.
 	Finished wire.Outcome
 	// Unfetched is a reducer's complaint about map outputs.

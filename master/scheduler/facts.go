@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -11,16 +12,18 @@ import (
 // one field after Job is set. Everything else is rebuilt from workers' reports.
 type Fact struct {
 	Job        wire.JobID
-	Submitted  *Submission       `codec:",omitempty"`
-	Splits     *SplitChunk       `codec:",omitempty"`
-	Planned    *wire.Plan        `codec:",omitempty"` // the next step, over the chunks before it
-	Committed  *wire.Outcome     `codec:",omitempty"` // the attempt whose part stands
-	Revoked    *wire.TaskID      `codec:",omitempty"`
-	StepDone   *StepSummary      `codec:",omitempty"`
-	Printed    *string           `codec:",omitempty"`
-	Publishing *wire.Publication `codec:",omitempty"`
-	Decided    *Verdict          `codec:",omitempty"`
-	Ended      *wire.JobStatus   `codec:",omitempty"` // stands for all the job's other facts
+	Submitted  *Submission          `codec:",omitempty"`
+	Splits     *SplitChunk          `codec:",omitempty"`
+	Planned    *wire.Plan           `codec:",omitempty"` // the next step, over the chunks before it
+	Committed  *wire.Outcome        `codec:",omitempty"` // the attempt whose part stands
+	Revoked    *wire.TaskID         `codec:",omitempty"`
+	StepDone   *StepSummary         `codec:",omitempty"`
+	Printed    *string              `codec:",omitempty"`
+	Publishing *wire.Publication    `codec:",omitempty"`
+	Decided    *Verdict             `codec:",omitempty"`
+	Mishaps    *Mishaps             `codec:",omitempty"` // in place of the last
+	Attempts   []wire.AttemptRecord `codec:",omitempty"` // more that have ended
+	Ended      *wire.JobStatus      `codec:",omitempty"` // stands for all the job's other facts but its attempts
 }
 
 // Submission is a job and when it came.
@@ -47,6 +50,12 @@ type Verdict struct {
 	Failure *wire.Failure
 }
 
+// Mishaps is what has gone wrong in a job so far.
+type Mishaps struct {
+	Counters wire.Counters
+	Events   []wire.JobEvent
+}
+
 // MaxHistory is how many ended jobs are remembered.
 const MaxHistory = 1000
 
@@ -61,6 +70,7 @@ func (s *Scheduler) enact(fact Fact) {
 	case fact.Submitted != nil:
 		j = newJob(*fact.Submitted)
 		s.jobs[j.ID], s.active = j, append(s.active, j)
+		s.openAccount(j)
 	case fact.Splits != nil:
 		j.nextSplits = append(j.nextSplits[:fact.Splits.First], fact.Splits.Splits...)
 	case fact.Planned != nil:
@@ -80,7 +90,15 @@ func (s *Scheduler) enact(fact Fact) {
 		j.publication = fact.Publishing
 	case fact.Decided != nil:
 		j.verdict = fact.Decided
+	case fact.Mishaps != nil:
+		maps.Copy(j.mishaps, fact.Mishaps.Counters)
+		j.events, j.noted = slices.Clip(fact.Mishaps.Events), false
+	case fact.Attempts != nil:
+		j.recorded, j.unlogged = j.recorded+len(fact.Attempts), nil
 	case fact.Ended != nil:
+		if j != nil {
+			s.closeAccount(j)
+		}
 		s.active = slices.DeleteFunc(s.active, func(other *job) bool { return other == j })
 		j = &job{Job: wire.Job{ID: fact.Job}, final: fact.Ended}
 		if s.jobs[j.ID], s.history = j, append(s.history, j); len(s.history) > MaxHistory {

@@ -32,6 +32,18 @@ type job struct {
 	counters counterNames
 	events   []wire.JobEvent
 
+	// Its history: the ledger has the records that are logged.
+	recorded, recordsWithText int
+	unlogged                  []wire.AttemptRecord
+	noted                     bool // there are events that are not logged
+	unloggedSince             time.Time
+
+	usage
+	account      *account
+	starvedSince time.Time // zero unless it has less than its share
+	owed         int       // slots that have been taken for it
+	bequests     int       // attempts that are being stopped for it
+
 	// What the job has learnt about workers.
 	slow    map[*worker]bool
 	damaged map[*worker]int // map outputs
@@ -77,6 +89,10 @@ func (e Submit) apply(s *Scheduler) error {
 		return wire.Errorf(wire.ErrInvalid, "%q is not a job ID", e.ID)
 	case e.Options.Reducers < 0 || e.Options.Reducers > wire.MaxReducers:
 		return wire.Errorf(wire.ErrInvalid, "a job has at most %d reducers", wire.MaxReducers)
+	case max(e.Options.Priority, -e.Options.Priority) > wire.MaxPriority || len(e.Options.Queue) > wire.MaxQueueBytes || e.Options.TaskMemory < 0:
+		return wire.Errorf(wire.ErrInvalid, "a priority is from -%d to %[1]d, and a queue's name has at most %d bytes", wire.MaxPriority, wire.MaxQueueBytes)
+	case len(s.active) >= wire.MaxActiveJobs:
+		return wire.Errorf(wire.ErrFull, "a cluster has at most %d jobs waiting or running", wire.MaxActiveJobs)
 	}
 	for _, other := range s.active {
 		if e.Output != "" && other.Output != "" && (other.Output.Holds(e.Output) || e.Output.Holds(other.Output)) {
@@ -109,8 +125,9 @@ func (s *Scheduler) decide(j *job, state wire.JobState, failure *wire.Failure) {
 	}
 	s.record(Fact{Job: j.ID, Decided: &Verdict{state, failure}})
 	for _, a := range j.live {
-		s.kill(a)
+		s.kill(a, "the job had ended")
 	}
+	s.stirred = s.stirred || s.holding
 }
 
 func (s *Scheduler) failJob(j *job, blame wire.Blame, format string, args ...any) {
@@ -127,9 +144,8 @@ func (s *Scheduler) advanceJobs() {
 		if st := j.currentStep(); st != nil {
 			s.advanceStep(st)
 		}
-		if j.verdict == nil {
-			s.placeChore(&j.driver)
-		} else if s.cleanUp(j) {
+		if j.verdict != nil && s.cleanUp(j) {
+			s.logRecords(j)
 			status := s.status(j)
 			status.State, status.Failure = j.verdict.State, j.verdict.Failure
 			s.record(Fact{Job: j.ID, Ended: &status})
@@ -154,7 +170,9 @@ func (s *Scheduler) cleanUp(j *job) bool {
 	if mayHoldOldOutput || j.cleanup.state == done {
 		return true
 	}
-	s.placeChore(&j.cleanup)
+	if w := s.hostFor(&j.cleanup); w != nil {
+		s.launch(&j.cleanup, w)
+	}
 	return j.cleanup.state == pending && s.due(j.quietAt.Add(cleanupPatience))
 }
 

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -12,40 +13,100 @@ type Ledger struct {
 	ended  []Fact
 	order  []wire.JobID // of the others, by submission
 	active map[wire.JobID][]Fact
+	// These are kept apart, as only a job's last mishaps count, and its attempts outlive it.
+	mishaps     map[wire.JobID]*Mishaps
+	attempts    map[wire.JobID][]wire.AttemptRecord
+	recordBytes int
+}
+
+// maxRecordBytes bounds the attempts in the history. Past it, the oldest jobs lose theirs.
+const maxRecordBytes = 128 << 20
+
+func weigh(records []wire.AttemptRecord) (bytes int) {
+	const fixed = 256
+	for _, r := range records {
+		bytes += fixed + len(r.Name) + len(r.Input) + len(r.Reason) + len(r.Detail) + len(r.LogTail)
+	}
+	return bytes
 }
 
 // Add takes the next fact of the log.
 func (l *Ledger) Add(fact Fact) {
-	if fact.Ended != nil {
-		l.ended = append(l.ended[max(len(l.ended)+1-MaxHistory, 0):], fact)
+	if l.active == nil {
+		l.active, l.mishaps, l.attempts = map[wire.JobID][]Fact{}, map[wire.JobID]*Mishaps{}, map[wire.JobID][]wire.AttemptRecord{}
+	}
+	switch {
+	case fact.Attempts != nil:
+		l.attempts[fact.Job], l.recordBytes = append(l.attempts[fact.Job], fact.Attempts...), l.recordBytes+weigh(fact.Attempts)
+		for i := 0; i < len(l.ended) && l.recordBytes > maxRecordBytes; i++ {
+			l.dropAttempts(l.ended[i].Job)
+		}
+	case fact.Mishaps != nil:
+		l.mishaps[fact.Job] = fact.Mishaps
+	case fact.Ended != nil:
+		if l.ended = append(l.ended, fact); len(l.ended) > MaxHistory {
+			l.dropAttempts(l.ended[0].Job)
+			l.ended = slices.Delete(l.ended, 0, 1)
+		}
 		l.order = without(l.order, fact.Job)
 		delete(l.active, fact.Job)
-		return
-	}
-	if l.active == nil {
-		l.active = map[wire.JobID][]Fact{}
-	}
-	if fact.Submitted != nil {
+		delete(l.mishaps, fact.Job)
+	case fact.Submitted != nil:
 		l.order = append(l.order, fact.Job)
+		fallthrough
+	default:
+		l.active[fact.Job] = append(l.active[fact.Job], fact)
 	}
-	l.active[fact.Job] = append(l.active[fact.Job], fact)
+}
+
+func (l *Ledger) dropAttempts(job wire.JobID) {
+	l.recordBytes -= weigh(l.attempts[job])
+	delete(l.attempts, job)
 }
 
 // Active reports whether a job has been submitted and has not ended.
 func (l *Ledger) Active(job wire.JobID) bool { return l.active[job] != nil }
 
-// Facts returns facts that have the same effect as the whole log.
-func (l *Ledger) Facts() []Fact {
-	facts := slices.Clone(l.ended)
-	for _, job := range l.order {
-		facts = append(facts, l.active[job]...)
+// Needs reports whether an active job has this binary.
+func (l *Ledger) Needs(binary wire.BinaryID) bool {
+	return slices.ContainsFunc(l.order, func(job wire.JobID) bool {
+		program := l.active[job][0].Submitted.Job.Program
+		return program != nil && slices.Contains(slices.Collect(maps.Values(program.Binaries)), wire.Binary{ID: binary, Shipped: true})
+	})
+}
+
+// Attempts returns the records of a job's attempts, which must not be changed.
+func (l *Ledger) Attempts(job wire.JobID) []wire.AttemptRecord { return slices.Clip(l.attempts[job]) }
+
+// History returns the facts of the jobs that have ended.
+func (l *Ledger) History() (facts []Fact) {
+	for _, fact := range l.ended {
+		facts = l.withAttempts(append(facts, fact), fact.Job)
 	}
 	return facts
 }
 
-// rejoinGrace holds back the tasks of a restored job, so that workers can first
-// bring back the map outputs that they hold. They try again every second.
-const rejoinGrace = 1500 * time.Millisecond
+// Facts returns facts that have the same effect as the whole log.
+func (l *Ledger) Facts() []Fact {
+	facts := l.History()
+	for _, job := range l.order {
+		if facts = l.withAttempts(append(facts, l.active[job]...), job); l.mishaps[job] != nil {
+			facts = append(facts, Fact{Job: job, Mishaps: l.mishaps[job]})
+		}
+	}
+	return facts
+}
+
+func (l *Ledger) withAttempts(facts []Fact, job wire.JobID) []Fact {
+	for records := range slices.Chunk(l.attempts[job], recordsPerPage) {
+		facts = append(facts, Fact{Job: job, Attempts: records})
+	}
+	return facts
+}
+
+// RejoinGrace holds back the tasks of a restored job, so that workers can first
+// bring back the map outputs that they hold. They try again twice a second.
+const RejoinGrace = 1500 * time.Millisecond
 
 // Restore returns a scheduler that goes on from the facts of earlier terms.
 func Restore(term wire.Term, now time.Time, facts []Fact) *Scheduler {
@@ -57,10 +118,10 @@ func Restore(term wire.Term, now time.Time, facts []Fact) *Scheduler {
 	for _, j := range s.active {
 		var committed int
 		if st := j.currentStep(); st != nil {
-			st.notBefore = now.Add(rejoinGrace)
+			st.notBefore = now.Add(RejoinGrace)
 			committed = st.writers().count[done]
 		}
-		s.note(j, wire.Resumed, "the master has restarted and resumes the job (parts already committed: %d)", committed)
+		s.note(j, wire.Resumed, "a new leader resumes the job (parts already committed: %d)", committed)
 	}
 	return s
 }

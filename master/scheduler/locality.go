@@ -70,11 +70,11 @@ func (s *Scheduler) nextMap(st *step, w *worker, suitable func(*task) bool) *tas
 		return nil
 	}
 	split := st.splits[t.id.Index]
-	if !slices.ContainsFunc(split.Hosts, func(host wire.Host) bool {
+	if st.job.owed > 0 || !slices.ContainsFunc(split.Hosts, func(host wire.Host) bool {
 		holder := s.workers[host.Worker]
 		return holder != nil && holder.usable() && s.suits(t, holder)
 	}) {
-		return t // there is nobody to wait for
+		return t // the slot was taken for it, or there is nobody to wait for
 	}
 	since, idle := st.near.idleSince[w]
 	if !idle {

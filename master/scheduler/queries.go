@@ -39,7 +39,8 @@ func (s *Scheduler) status(j *job) wire.JobStatus {
 		return *j.final
 	}
 	status := wire.JobStatus{
-		ID: j.ID, Name: j.Name, State: wire.Running, Output: j.Output, Delivery: j.Delivery, Printed: j.printed, Events: j.events,
+		ID: j.ID, Name: j.Name, State: wire.Running, Output: j.Output, Delivery: j.Delivery,
+		Queue: j.account.name, Priority: j.Options.Priority, Slots: j.slots - j.owed, Printed: j.printed, Events: j.events,
 		Submitted: j.submitted, Seconds: s.now.Sub(j.submitted).Seconds(), Counters: wire.EngineCounters(),
 	}
 	if j.verdict == nil {
@@ -60,17 +61,32 @@ func (s *Scheduler) waitingFor(j *job) string {
 	switch {
 	case !slices.ContainsFunc(s.roster, (*worker).usable):
 		return "a worker to join"
-	case !slices.ContainsFunc(s.roster, func(w *worker) bool { return w.alive && j.runsOn(w) }):
+	case !slices.ContainsFunc(s.roster, func(w *worker) bool { return w.alive && j.hasBinaryFor(w) }):
 		platform := s.roster[slices.IndexFunc(s.roster, (*worker).usable)].Build.Platform
 		return fmt.Sprintf("a worker that it has a binary for; for %s, %s", platform, platform.HowToBuild())
+	case !slices.ContainsFunc(s.roster, func(w *worker) bool { return w.alive && j.runsOn(w) }):
+		return fmt.Sprintf("a worker with the %s of its --task-memory; the largest has %s", mebibytes(j.Options.TaskMemory), mebibytes(s.largestMemory(j)))
 	case st != nil && s.now.Before(st.notBefore):
-		return "workers to return to the restarted master"
-	case j.driver.state == pending:
-		return "other jobs to finish"
+		return "workers to report to the new leader"
+	case j.driver.state == pending && st == nil:
+		return fmt.Sprintf("its turn, as each worker runs the drivers of only %d jobs", maxDriversPerWorker)
+	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0 && j.Options.TaskMemory > 0:
+		return fmt.Sprintf("free slots with the %s of its --task-memory", mebibytes(j.Options.TaskMemory))
 	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0:
 		return "a free slot"
 	}
 	return ""
+}
+
+func mebibytes(bytes int64) string { return fmt.Sprint((bytes+1<<19)>>20, " MiB") }
+
+func (s *Scheduler) largestMemory(j *job) (largest int64) {
+	for _, w := range s.roster {
+		if w.alive && j.hasBinaryFor(w) {
+			largest = max(largest, w.Memory)
+		}
+	}
+	return largest
 }
 
 func (st *step) phaseStatus(kind wire.TaskKind) wire.PhaseStatus {

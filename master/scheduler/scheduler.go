@@ -21,6 +21,10 @@ type Scheduler struct {
 	history  []*job // in order of ending
 	attempts map[wire.AttemptID]*attempt
 	benched  []*worker
+	accounts map[wire.Queue]*account
+
+	nextPreemption time.Time
+	holding        bool // free slots, for a task that needs more of them
 
 	// For the step under way.
 	now     time.Time
@@ -51,6 +55,7 @@ func New(term wire.Term) *Scheduler {
 		workers:  map[wire.WorkerID]*worker{},
 		jobs:     map[wire.JobID]*job{},
 		attempts: map[wire.AttemptID]*attempt{},
+		accounts: map[wire.Queue]*account{},
 	}
 }
 
@@ -60,7 +65,10 @@ func (s *Scheduler) Step(now time.Time, event Event) Effects {
 	s.effects.Refusal = event.apply(s)
 	s.reviewBench()
 	s.advanceJobs()
+	s.placeDrivers()
 	s.dispatch()
+	s.preempt()
+	s.chronicle()
 	return s.effects
 }
 

@@ -94,6 +94,7 @@ func (p *player) event(verb, subject string, o options) Event {
 	switch verb {
 	case "join":
 		joined := WorkerJoined{Node: wire.Node{Worker: wire.WorkerID(subject), Name: subject, Slots: o.number("slots"), Rack: wire.Rack(o["rack"])}}
+		joined.Node.Memory = int64(o.number("mib")) << 20
 		joined.Node.Build.Platform = wire.Platform(o["platform"])
 		for _, held := range o.list("holding") {
 			joined.Outputs = append(joined.Outputs, p.outcomes[held])
@@ -107,7 +108,9 @@ func (p *player) event(verb, subject string, o options) Event {
 		if platform := wire.Platform(o["binary"]); platform != "" {
 			program = &wire.Program{Binaries: map[wire.Platform]wire.Binary{platform: {ID: "own", Shipped: true}}}
 		}
-		return Submit{ID: wire.JobID(subject), Program: program, Output: wire.SchemeFile.Path(cmp.Or(o["out"], subject)), Options: wire.Options{Timeout: timeout, NoBackups: o["backups"] == ""}}
+		return Submit{ID: wire.JobID(subject), Program: program, Output: wire.SchemeFile.Path(cmp.Or(o["out"], subject)), Options: wire.Options{
+			Timeout: timeout, NoBackups: o["backups"] == "", Queue: wire.Queue(o["queue"]), Priority: o.number("priority"), TaskMemory: int64(o.number("mib")) << 20,
+		}}
 	case "kill":
 		return Kill(subject)
 	case "plan":
@@ -133,6 +136,12 @@ func (p *player) event(verb, subject string, o options) Event {
 		status, _ := p.s.Status(p.now, wire.JobID(subject))
 		maps.DeleteFunc(status.Counters, func(_ string, n int64) bool { return n == 0 })
 		p.say("%v", status.Counters)
+		return nil
+	case "attempts":
+		page, _ := p.s.Attempts(p.now, &p.ledger, wire.AttemptsQuery{Job: wire.JobID(subject)})
+		for _, a := range append(page.Ended, page.Running...) {
+			p.say("%s in slot %d of %s from %v to %v: %s %q", p.name(a.ID(wire.JobID(subject))), a.Slot, a.Name, a.Start, a.End, a.Fate, a.Reason)
+		}
 		return nil
 	case "print":
 		return Print{Attempt: attempt, Index: o.number("index"), Text: o["text"]}

@@ -118,7 +118,7 @@ func (s *Scheduler) advanceStep(st *step) {
 	if st.writers().complete() && (st.mapOnly() || st.seen == st.plan.Maps) {
 		for _, a := range j.live {
 			if a.task.step == st {
-				s.kill(a) // a map that ran again for a reducer that managed without
+				s.kill(a, "the reducers managed without it")
 			}
 		}
 		s.record(Fact{Job: j.ID, StepDone: new(st.summary())})

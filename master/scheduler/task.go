@@ -26,6 +26,7 @@ type task struct {
 
 	tries    int
 	backups  int
+	yields   int       // to other jobs
 	failedOn []*worker // by its own fault
 	losses   int       // by any other
 	avoid    []*worker // where it has come to harm in either way

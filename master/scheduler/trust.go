@@ -15,10 +15,12 @@ func (s *Scheduler) suits(t *task, w *worker) bool {
 	return demerit < unable && (demerit == 0 || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other.usable() && t.demerit(other) < demerit }))
 }
 
-// unable is the demerit of a worker that has no binary of the job.
+// unable is the demerit of a worker that has no binary of the job, or too little memory.
 const unable = 3
 
-func (j *job) runsOn(w *worker) bool {
+func (j *job) runsOn(w *worker) bool { return j.hasBinaryFor(w) && j.Options.TaskMemory <= w.Memory }
+
+func (j *job) hasBinaryFor(w *worker) bool {
 	_, ok := j.Program.On(w.Build)
 	return ok
 }
@@ -114,7 +116,7 @@ func (s *Scheduler) withdraw(j *job, w *worker) {
 	}
 	for _, a := range w.attempts {
 		if a.task.step == st && (a.fetching || a.id.Task.Kind == wire.Map) {
-			s.kill(a)
+			s.kill(a, "the job is moving off its worker")
 		}
 	}
 	for _, t := range st.takeOutputs(w) {

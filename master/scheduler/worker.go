@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"mrw/wire"
@@ -11,7 +12,8 @@ type worker struct {
 	wire.Node
 	alive               bool
 	attempts            []*attempt
-	busy                int // slots
+	busy                int    // slots
+	taken               []bool // by the number of the slot
 	drivers             int
 	draining, dismissed bool
 
@@ -24,12 +26,23 @@ func (w *worker) usable() bool { return w.state() == wire.Alive }
 
 func (w *worker) hasFreeSlot() bool { return w.usable() && w.busy < w.Slots }
 
-func (w *worker) charge(kind wire.TaskKind, change int) {
-	if kind.TakesSlot() {
-		w.busy += change
-	} else if kind == wire.Driver {
-		w.drivers += change
+func (w *worker) fits(j *job) bool { return w.usable() && w.busy+j.width(w) <= w.Slots }
+
+func (w *worker) admit(a *attempt) {
+	if a.width > 0 {
+		if a.slot = slices.Index(w.taken, false); a.slot < 0 {
+			a.slot, w.taken = len(w.taken), append(w.taken, false)
+		}
+		w.taken[a.slot] = true
 	}
+	w.attempts, w.busy, w.drivers = append(w.attempts, a), w.busy+a.width, w.drivers+a.holding(+1).drivers
+}
+
+func (w *worker) dismiss(a *attempt) {
+	if a.width > 0 {
+		w.taken[a.slot] = false
+	}
+	w.attempts, w.busy, w.drivers = without(w.attempts, a), w.busy-a.width, w.drivers+a.holding(-1).drivers
 }
 
 func (w *worker) state() wire.WorkerState {
@@ -57,6 +70,9 @@ func (e WorkerJoined) apply(s *Scheduler) error {
 	w.benchedUntil, s.benched = time.Time{}, without(s.benched, w)
 	s.freed = append(s.freed, w)
 
+	for _, interrupted := range e.Interrupted {
+		s.recordInterruption(w, interrupted)
+	}
 	released, adopted := map[wire.Release]bool{}, map[*job]int{}
 	for _, outcome := range e.Outputs {
 		if release, needless := s.adopt(w, outcome, adopted); needless && !released[release] {
@@ -89,7 +105,7 @@ func (s *Scheduler) adopt(w *worker, outcome wire.Outcome, adopted map[*job]int)
 		outcome.Counters = countLocality(t, w, outcome.Counters)
 		s.acceptMapOutput(t, w, outcome)
 		t.losses = max(t.losses-1, 0) // it was not lost after all
-		s.killAttempts(t)
+		s.killAttempts(t, "worker "+w.Name+" came back with its output")
 		s.stirred, adopted[j] = true, adopted[j]+1
 	}
 	return wire.Release{}, false
@@ -107,15 +123,15 @@ func (s *Scheduler) lose(w *worker) {
 		return
 	}
 	w.alive, s.stirred = false, true
+	reason := fmt.Sprintf("worker %s went away", w.Name)
 	interrupted := map[*job][]*task{}
 	for len(w.attempts) > 0 {
 		a := w.attempts[0]
 		if !a.dying {
-			interrupted[a.task.job] = append(interrupted[a.task.job], a.task)
+			a.fate, a.reason, interrupted[a.task.job] = wire.FateLost, reason, append(interrupted[a.task.job], a.task)
 		}
-		s.retire(a)
+		s.retire(a, nil)
 	}
-	reason := fmt.Sprintf("worker %s went away", w.Name)
 	for _, j := range s.active {
 		var outputs []*task
 		if st := j.currentStep(); st != nil {
@@ -156,7 +172,7 @@ func (e Drain) apply(s *Scheduler) error {
 	}
 	for _, a := range w.attempts {
 		if a.id.Task.Kind == wire.Driver {
-			s.kill(a)
+			s.kill(a, "its worker is being drained")
 		}
 	}
 	for _, j := range s.active {

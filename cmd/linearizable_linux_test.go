@@ -1,0 +1,262 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/anishathalye/porcupine"
+	"github.com/prometheus/procfs"
+
+	"mrw/bench/private"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// wall stands between masters, each of which advertises one of its doors. It tells
+// callers apart by their sockets, so it can cut one master off from the others alone.
+type wall struct {
+	dir      string // of the cluster
+	pids     [3]atomic.Int64
+	isolated atomic.Int64 // the PID of the master that is cut off
+	dropped  atomic.Int64
+}
+
+func (w *wall) door(t *testing.T, master int, name string) string {
+	t.Helper()
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go w.relay(conn, master, name)
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func (w *wall) relay(outside net.Conn, master int, name string) {
+	defer outside.Close()
+	var caller int64
+	for i := range w.pids {
+		if pid := w.pids[i].Load(); pid != 0 && ownsPort(int(pid), outside.RemoteAddr().(*net.TCPAddr).Port) {
+			caller = pid
+		}
+	}
+	address, _ := os.ReadFile(filepath.Join(w.dir, name, store.AddressFile))
+	inside, err := net.Dial("tcp", strings.TrimSpace(string(address)))
+	if err != nil {
+		return
+	}
+	pump := func(to, from net.Conn) {
+		defer to.Close()
+		for buffer := make([]byte, 16<<10); ; {
+			n, err := from.Read(buffer)
+			if cut := w.isolated.Load(); caller != 0 && cut != 0 && (cut == caller || cut == w.pids[master].Load()) {
+				w.dropped.Add(1)
+				_, _ = io.Copy(io.Discard, from) // in silence, as a network does
+				return
+			} else if _, writeErr := to.Write(buffer[:n]); err != nil || writeErr != nil {
+				return
+			}
+		}
+	}
+	go pump(inside, outside)
+	pump(outside, inside)
+}
+
+func ownsPort(pid, port int) bool {
+	sockets, _ := must(procfs.NewDefaultFS()).NetTCP()
+	process, err := procfs.NewProc(pid)
+	if err != nil {
+		return false
+	}
+	open, _ := process.FileDescriptorTargets()
+	for _, socket := range sockets {
+		if int(socket.LocalPort) == port && slices.Contains(open, fmt.Sprintf("socket:[%d]", socket.Inode)) {
+			return true
+		}
+	}
+	return false
+}
+
+// The model is three names, each with the serial of its file, or zero.
+type (
+	names  [3]uint64
+	change struct {
+		verb     string
+		name, to int
+		serial   uint64
+		replace  bool
+	}
+	answer struct {
+		code   wire.Code
+		serial uint64
+	}
+)
+
+func (n names) after(c change) (names, answer) {
+	switch {
+	case c.verb == "remove":
+		n[c.name] = 0
+	case c.verb == "commit" && (c.replace || n[c.name] == 0):
+		n[c.name] = c.serial
+	case c.verb != "commit" && n[c.name] == 0:
+		return n, answer{code: wire.ErrNotFound}
+	case c.verb == "stat":
+		return n, answer{serial: n[c.name]}
+	case c.verb == "rename" && n[c.to] == 0:
+		n[c.to], n[c.name] = n[c.name], 0
+	default:
+		return n, answer{code: wire.ErrExists}
+	}
+	return n, answer{}
+}
+
+var namespaceModel = porcupine.Model{
+	Init: func() any { return names{} },
+	Step: func(state, input, output any) (bool, any) {
+		next, want := state.(names).after(input.(change))
+		return output == want, next
+	},
+}
+
+// history is what clients have asked and been told.
+type history struct {
+	start time.Time
+	mu    sync.Mutex
+	calls []porcupine.Operation
+}
+
+func (h *history) length() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.calls)
+}
+
+func (h *history) call(ctx context.Context, client *wire.Client, c change) (err error) {
+	name, got := fmt.Sprint("/", c.name), answer{}
+	commit := wire.CommitRequest{UploadRequest: wire.UploadRequest{Name: name, Replace: c.replace}, File: wire.File{BlockSize: wire.MinBlockSize, Replicas: 1}}
+	if c.verb == "commit" {
+		if commit.File.ID, err = wire.BeginUpload.Call(ctx, client, wire.UploadRequest{Name: name, Replace: true}); err != nil {
+			return err
+		}
+		c.serial = commit.File.ID.Serial
+	}
+	called := time.Since(h.start)
+	switch c.verb {
+	case "commit":
+		_, err = wire.CommitUpload.Call(ctx, client, commit)
+	case "remove":
+		_, err = wire.RemoveFiles.Call(ctx, client, name)
+	case "rename":
+		_, err = wire.RenameFiles.Call(ctx, client, []wire.Rename{{From: name, To: fmt.Sprint("/", c.to)}})
+	default:
+		var info wire.FileInfo
+		if info, err = wire.StatFile.Call(ctx, client, wire.StatQuery{Name: name}); err == nil {
+			got.serial = info.File.ID.Serial
+		}
+	}
+	if got.code, _ = errors.AsType[wire.Code](err); got.code == wire.ErrStale {
+		return nil // its upload's lease ran out, which changed nothing
+	} else if err != nil && got.code != wire.ErrExists && got.code != wire.ErrNotFound {
+		return err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.calls = append(h.calls, porcupine.Operation{Input: c, Output: got, Call: int64(called), Return: int64(time.Since(h.start))})
+	return nil
+}
+
+func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
+	u := newUser(t)
+	between := &wall{dir: t.TempDir()}
+	c := u.adopt(must(private.StartDaemons(u.Context(), between.dir, "--advertise", between.door(t, 0, "master"))))
+	between.pids[0].Store(int64(c.Master.PID()))
+	for i := 1; i < 3; i++ {
+		m := must(c.AddMaster(u.Context(), "--advertise", between.door(t, i, fmt.Sprint("master", i+1))))
+		between.pids[i].Store(int64(m.PID()))
+	}
+
+	h := &history{start: time.Now()}
+	var acknowledged atomic.Int64
+	var clients sync.WaitGroup
+	var stop atomic.Bool
+	defer clients.Wait()
+	defer stop.Store(true)
+	for i := range 6 {
+		client := wire.NewClient(c.Token, c.Master.Address)
+		u.Cleanup(client.Close)
+		must(wire.ListMasters.Call(u.Context(), client, wire.None{}))
+		clients.Go(func() {
+			random, verbs := rand.New(rand.NewPCG(uint64(i), 0)), []string{"stat", "commit", "commit", "rename", "rename", "remove"}
+			if i < 2 {
+				verbs = verbs[:1] // a client that only reads is never held up by a write, and so stays with a deposed leader
+			}
+			for ; !stop.Load(); time.Sleep(5 * time.Millisecond) {
+				err := h.call(u.Context(), client, change{verb: verbs[random.IntN(len(verbs))], name: random.IntN(3), to: random.IntN(3), replace: random.IntN(2) == 0})
+				if i == 5 && err == nil {
+					_, err = wire.MakeFolders.Call(u.Context(), client, fmt.Sprint("/kept/", acknowledged.Add(1)))
+				}
+				if err != nil {
+					t.Error(err)
+					return
+				}
+			}
+		})
+	}
+
+	work := func() {
+		target := acknowledged.Load() + 10
+		u.eventually("the clients have got on", func() bool { return acknowledged.Load() > target || t.Failed() })
+	}
+	for _, fault := range []string{"cut", "kill", "freeze", "kill", "cut", "freeze"} {
+		work()
+		leader, _ := u.leader(c)
+		switch fault {
+		case "cut":
+			between.isolated.Store(int64(leader.PID()))
+		case "freeze":
+			leader.Signal(syscall.SIGSTOP)
+		default:
+			leader.Kill()
+		}
+		work() // which takes another leader
+		between.isolated.Store(0)
+		if leader.Signal(syscall.SIGCONT); fault == "kill" {
+			u.check(leader.Start())
+			between.pids[slices.Index(c.Masters, leader)].Store(int64(leader.PID()))
+		}
+	}
+	work()
+	stop.Store(true)
+	clients.Wait()
+
+	for _, m := range c.Masters {
+		m.Kill()
+	}
+	for _, m := range c.Masters {
+		u.check(m.Start())
+	}
+	u.leader(c)
+	for name := range len(names{}) {
+		u.check(h.call(u.Context(), c.Client, change{verb: "stat", name: name}))
+	}
+	if kept := decode[[]listed](u, u.mrw("fs", "ls", "/kept", "--json")); len(kept) != int(acknowledged.Load()) {
+		t.Errorf("%d folders were acknowledged, and %d are there", acknowledged.Load(), len(kept))
+	}
+	if verdict := porcupine.CheckOperationsTimeout(namespaceModel, h.calls, patience); verdict != porcupine.Ok || between.dropped.Load() == 0 {
+		t.Errorf("%d calls, with %d connections cut: %s", h.length(), between.dropped.Load(), verdict)
+	}
+}

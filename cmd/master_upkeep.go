@@ -1,0 +1,108 @@
+package cmd
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/dustin/go-humanize/english"
+	"github.com/urfave/cli/v2"
+
+	"mrw/master"
+	"mrw/store"
+	"mrw/wire"
+)
+
+func backupCommand() *cli.Command {
+	var options store.Options
+	command := &cli.Command{
+		Name: "backup", Usage: "save a live cluster's file names and past jobs", ArgsUsage: "FILE", Flags: []cli.Flag{overwriteFlag(&options)},
+	}
+	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		name, err := filepath.Abs(c.Args().First())
+		if err != nil {
+			return err
+		}
+		if err := store.CheckVacant(c.Context, store.Disk{}, wire.SchemeFile.Path(name), store.File, options.Replace); err != nil {
+			return err
+		}
+		if _, err := wire.FindMasters.Call(c.Context, client, wire.None{}); err != nil { // it waits out an election
+			return err
+		}
+		leader, err := client.Dial(c.Context, wire.ServiceBackup)
+		if err != nil {
+			return err
+		}
+		defer leader.Close()
+		options.Private = true
+		return store.Save(c.Context, store.Disk{}, wire.SchemeFile.Path(name), options, func(file io.Writer) error {
+			_, err := master.ReadBackup(io.TeeReader(wire.Impatient(leader), file))
+			return err
+		})
+	})
+}
+
+func restoreCommand() *cli.Command {
+	command := &cli.Command{Name: "restore", Usage: "make an empty folder into a master's, from a backup and the cluster's token", ArgsUsage: "FILE"}
+	return folderCommand(command, func(c *cli.Context, folder *store.NodeFolder, access *credentials) error {
+		file, err := os.Open(c.Args().First())
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		backup, err := master.ReadBackup(file)
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), err)
+		}
+		token, err := access.token()
+		if err != nil {
+			return err
+		}
+		return announceFolder(folder, backup.Restore(folder, token))
+	})
+}
+
+func recoverCommand() *cli.Command {
+	command := &cli.Command{Name: "recover", Usage: "make a stopped master the only one, when most of the others are gone for good"}
+	return folderCommand(command, func(_ *cli.Context, folder *store.NodeFolder, _ *credentials) error {
+		return announceFolder(folder, master.Recover(folder))
+	})
+}
+
+func announceFolder(folder *store.NodeFolder, err error) error {
+	if err == nil {
+		fmt.Fprintf(os.Stderr, "Start the cluster's only master with `mrw master --dir %s`. Its former masters must not start again.\n", printableLine(folder.Path))
+	}
+	return err
+}
+
+func releaseBlocksCommand() *cli.Command {
+	command := &cli.Command{Name: "release-blocks", Usage: "delete, for good, the blocks that are newer than a restored backup"}
+	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
+		blocks, err := wire.ReleaseBlocks.Call(c.Context, client, wire.None{})
+		if err == nil {
+			fmt.Fprintln(os.Stderr, "released", english.Plural(blocks, "block", ""))
+		}
+		return err
+	})
+}
+
+func newTokenCommand() *cli.Command {
+	command := &cli.Command{Name: "new-token", Usage: "give a stopped master a new token, or the one in --token-file"}
+	return folderCommand(command, func(_ *cli.Context, folder *store.NodeFolder, access *credentials) (err error) {
+		if !master.BelongsToCluster(folder) {
+			return fmt.Errorf("%s is not a master's folder: pass --dir", folder.Path)
+		}
+		token := wire.NewToken()
+		if access.tokenFile != "" {
+			if token, err = access.token(); err != nil {
+				return err
+			}
+		}
+		if err = master.SaveToken(folder, token); err == nil {
+			fmt.Fprintf(os.Stderr, "The new token is in %s. Start every node again with it; nothing that is stored is lost.\n", printableLine(folder.Join(master.TokenFile)))
+		}
+		return err
+	})
+}

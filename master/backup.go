@@ -1,0 +1,98 @@
+package master
+
+import (
+	"bufio"
+	"cmp"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+
+	"mrw/master/namespace"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// backup = gzip(header snapshot)
+//
+// The header is a frame of package wire, and gzip's checksum covers all. It has no token.
+// Jobs that had not ended are left out, as by the time of a restore they may have.
+type backupHeader struct {
+	Version int
+	Cluster wire.ClusterID
+	Peers   []wire.Address
+}
+
+const backupVersion = 1
+
+func (r *reign) serveBackup(conn net.Conn) {
+	if r.confirm(r.life) != nil {
+		return
+	}
+	out := gzip.NewWriter(wire.Impatient(conn))
+	err := wire.Send(out, backupHeader{backupVersion, r.master.cluster, r.master.gossip.Others()})
+	if cmp.Or(err, r.master.state.backup().write(out)) == nil {
+		out.Close() // without its end, the reader refuses it
+	}
+}
+
+// Backup is a cluster's namespace and its ended jobs at one moment.
+type Backup struct {
+	header backupHeader
+	state  *state
+}
+
+// ReadBackup reads one to its end, and fails unless it is whole.
+func ReadBackup(r io.Reader) (*Backup, error) {
+	unzipped, err := gzip.NewReader(r)
+	if err != nil {
+		return nil, wire.Errorf(wire.ErrCorrupt, "not a backup of mrw")
+	}
+	unzipped.Multistream(false)
+	in, b := bufio.NewReader(unzipped), &Backup{state: &state{ns: namespace.New()}}
+	if b.header, err = wire.Receive[backupHeader](in); err != nil || b.header.Version == 0 {
+		return nil, wire.Errorf(wire.ErrCorrupt, "not a backup of mrw, or a damaged one")
+	} else if b.header.Version != backupVersion {
+		return nil, wire.Errorf(wire.ErrVersion, "the backup has format version %d, and this mrw reads version %d", b.header.Version, backupVersion)
+	}
+	err = b.state.Restore(io.NopCloser(in))
+	if _, checksumErr := io.Copy(io.Discard, in); cmp.Or(err, checksumErr) != nil {
+		return nil, wire.Errorf(wire.ErrCorrupt, "the backup is damaged or cut short: %v", cmp.Or(checksumErr, err))
+	}
+	return b, nil
+}
+
+// Restore makes a folder that no master has used into that of the cluster's only master.
+func (b *Backup) Restore(folder *store.NodeFolder, token wire.Token) error {
+	s, err := openStorage(folder, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	if s.used || BelongsToCluster(folder) {
+		return wire.Errorf(wire.ErrExists, "%s is a master's folder already: restore into an empty --dir", folder.Path)
+	}
+	folder.RememberPeers(b.header.Peers)
+	if err := errors.Join(SaveToken(folder, token), s.found()); err != nil {
+		return err
+	}
+	if err := s.secede(b.state); err != nil {
+		return err
+	}
+	return store.SaveJSON(folder, identityFile, identity{identityVersion, b.header.Cluster})
+}
+
+// Recover makes the master of a folder its cluster's only one, for when the others are gone for good.
+func Recover(folder *store.NodeFolder) error {
+	s, err := openStorage(folder, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	if !s.used {
+		return fmt.Errorf("%s has no log", folder.Path)
+	}
+	return s.secede(&state{ns: namespace.New()})
+}

@@ -1,0 +1,91 @@
+package master
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/raft"
+
+	"mrw/wire"
+)
+
+// links is raft's transport, over the node's one port. It reaches a master by its ID,
+// wherever that is now.
+type links struct {
+	*raft.NetworkTransport
+
+	mu    sync.Mutex
+	asked map[raft.ServerID]time.Time    // when the latest message that each has accepted was sent
+	found map[raft.ServerID]wire.Address // what each advertised when it last answered
+}
+
+// linkTimeout ends a message to a silent master. It allows for a slow sync there.
+const linkTimeout = 5 * time.Second
+
+func newLinks(port *wire.Port, whereIs func(wire.MasterID) []wire.Address, log hclog.Logger) *links {
+	l := &links{asked: map[raft.ServerID]time.Time{}, found: map[raft.ServerID]wire.Address{}}
+	streams := &raftStreams{port.Listener(wire.ServiceRaft), l, port.Dialer, whereIs}
+	l.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+		Stream: streams, ServerAddressProvider: streams, Logger: log, MaxPool: 3, Timeout: linkTimeout, MsgpackUseNewTimeFormat: true,
+	})
+	return l
+}
+
+// AppendEntries carries every heartbeat.
+func (l *links) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+	sent := time.Now()
+	err := l.NetworkTransport.AppendEntries(id, target, request, response)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err == nil && response.Term <= request.Term && sent.After(l.asked[id]) {
+		l.asked[id] = sent
+	}
+	return err
+}
+
+func (l *links) accepted(id raft.ServerID) time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.asked[id]
+}
+
+func (l *links) foundAt(id raft.ServerID) wire.Address {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.found[id]
+}
+
+type raftStreams struct {
+	net.Listener
+	links   *links
+	dialer  *wire.Dialer
+	whereIs func(wire.MasterID) []wire.Address
+}
+
+// ServerAddr has raft dial IDs.
+func (*raftStreams) ServerAddr(id raft.ServerID) (raft.ServerAddress, error) {
+	return raft.ServerAddress(id), nil
+}
+
+// Dial checks who answers, as a master at another's old address must not vote twice.
+func (s *raftStreams) Dial(target raft.ServerAddress, _ time.Duration) (net.Conn, error) {
+	id := wire.MasterID(target)
+	for _, address := range s.whereIs(id) {
+		ctx, cancel := context.WithTimeout(context.Background(), 2*electionTimeout)
+		conn, err := s.dialer.Dial(ctx, address, wire.ServiceRaft)
+		if cancel(); err != nil {
+			continue
+		} else if conn.Master == id {
+			s.links.mu.Lock()
+			defer s.links.mu.Unlock()
+			s.links.found[raft.ServerID(id)] = conn.Address
+			return conn, nil
+		}
+		conn.Close()
+	}
+	return nil, fmt.Errorf("master %s cannot be reached", id)
+}

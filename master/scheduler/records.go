@@ -1,0 +1,122 @@
+package scheduler
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	"mrw/wire"
+)
+
+const (
+	maxRecords = 200_000 // of one job
+	// Only so many of a job's records keep a stack or a log. The first failures say the most.
+	maxRecordsWithText = 500
+	maxRecordText      = 4 << 10
+	// Records wait to share a write of the log, but only so many and for so long.
+	maxUnlogged      = 1024
+	maxUnloggedDelay = time.Second
+	recordsPerPage   = 8192
+)
+
+func clip(text string, most int) string { return text[:min(len(text), most)] }
+
+func (a *attempt) describe(now time.Time) wire.AttemptRecord {
+	submitted := a.task.job.submitted
+	record := wire.AttemptRecord{
+		TaskID: a.id.Task, Term: a.id.Term, Try: a.id.Try, Backup: a.backup, Worker: a.worker.Worker, Name: a.worker.Name, Slot: a.slot,
+		Fate: cmp.Or(a.fate, wire.FateRunning), Start: a.started.Sub(submitted).Seconds(), End: now.Sub(submitted).Seconds(), InputBytes: a.size,
+	}
+	if a.inputTime > 0 {
+		record.InputDone = min(record.Start+a.inputTime.Seconds(), record.End)
+	}
+	if a.id.Task.Kind == wire.Map {
+		split := a.task.step.splits[a.id.Task.Index]
+		if record.Input = split.String(); split.Pieces[0].File == "" {
+			record.InputBytes = 0 // its length is in rows
+		} else {
+			record.Offset = split.Pieces[0].Offset
+		}
+	}
+	if a.fate != wire.FateSucceeded {
+		record.Reason, record.Detail, record.LogTail = clip(a.reason, maxEventBytes), clip(a.detail, maxRecordText), a.logTail
+	}
+	return record
+}
+
+// keepRecord adds an attempt that has ended to its job's history.
+func (s *Scheduler) keepRecord(a *attempt, counters wire.Counters) {
+	j, record := a.task.job, a.describe(s.now)
+	if j.recorded+len(j.unlogged) >= maxRecords {
+		return
+	}
+	if a.fate == wire.FateSucceeded {
+		record.InputBytes = counters[wire.MapInputBytes] + counters[wire.ShuffleBytes]
+		record.Emitted, record.Spilled = counters[wire.MapOutputRecords]+counters[wire.ReduceOutputRecords], counters[wire.SpilledRecords]
+	}
+	if record.Detail != "" || record.LogTail != "" {
+		if j.recordsWithText++; j.recordsWithText > maxRecordsWithText {
+			record.Detail, record.LogTail = "", ""
+		}
+	}
+	j.unlogged = append(j.unlogged, record)
+}
+
+// recordInterruption adds an attempt that an earlier leader launched. Its task is not charged.
+func (s *Scheduler) recordInterruption(w *worker, e wire.Interruption) {
+	j, id := s.jobs[e.Attempt.Job], e.Attempt
+	if j == nil || j.final != nil || id.Term == s.term {
+		return
+	}
+	age := s.now.Sub(j.submitted)
+	j.mishaps[wire.LostAttempts]++
+	j.unlogged = append(j.unlogged, wire.AttemptRecord{
+		TaskID: id.Task, Term: id.Term, Try: id.Try, Worker: w.Worker, Name: w.Name, Slot: e.Slot,
+		Fate: wire.FateLost, Reason: "its master went away", Start: max(age-e.Started, 0).Seconds(), End: max(age-e.Ended, 0).Seconds(),
+	})
+}
+
+// chronicle logs what only people will read. None of it is worth a sync of its own, unless it has waited.
+func (s *Scheduler) chronicle() {
+	for _, j := range s.active {
+		if len(j.unlogged) == 0 && !j.noted {
+			continue
+		}
+		j.unloggedSince = cmp.Or(j.unloggedSince, s.now)
+		isWriting := len(s.effects.Log) > 0 && s.effects.Log[0].Job == j.ID
+		if isWriting || len(j.unlogged) >= maxUnlogged || s.now.Sub(j.unloggedSince) >= maxUnloggedDelay {
+			s.logRecords(j)
+		}
+	}
+}
+
+func (s *Scheduler) logRecords(j *job) {
+	if len(j.unlogged) > 0 {
+		s.record(Fact{Job: j.ID, Attempts: j.unlogged})
+	}
+	if j.noted || len(j.mishaps) > 0 {
+		s.record(Fact{Job: j.ID, Mishaps: &Mishaps{maps.Clone(j.mishaps), j.events}})
+	}
+	j.unloggedSince = time.Time{}
+}
+
+// Attempts returns a page of a job's attempts. The ledger must hold all that has been logged.
+func (s *Scheduler) Attempts(now time.Time, ledger *Ledger, query wire.AttemptsQuery) (wire.AttemptsPage, error) {
+	j, err := s.job(query.Job)
+	if err != nil {
+		return wire.AttemptsPage{}, err
+	}
+	page, logged := wire.AttemptsPage{Term: s.term}, ledger.Attempts(j.ID)
+	if query.Term == s.term && query.Cursor > 0 && query.Cursor <= len(logged)+len(j.unlogged) {
+		page.First = query.Cursor
+	}
+	if rest := logged[min(page.First, len(logged)):]; len(rest) > recordsPerPage {
+		page.Ended, page.More = rest[:recordsPerPage], true
+		return page, nil
+	}
+	page.Ended = append(append(page.Ended, logged[min(page.First, len(logged)):]...), j.unlogged[max(page.First-len(logged), 0):]...)
+	for _, a := range j.live {
+		page.Running = append(page.Running, a.describe(now))
+	}
+	return page, nil
+}

@@ -1,0 +1,36 @@
+package wire
+
+// The methods about the masters themselves.
+const (
+	FindMasters   Method[None, []Address]      = "find masters"
+	ListMasters   Method[None, []MasterStatus] = "masters"
+	EnlistMaster  Method[Enlistment, None]     = "enlist master"
+	RemoveMaster  Method[MasterID, None]       = "remove master"
+	ReleaseBlocks Method[None, int]            = "release blocks" // the foreign ones; it answers how many
+)
+
+// Enlistment adds a master. It first only copies the log, and asks for a vote once it has.
+type Enlistment struct {
+	ID      MasterID
+	Address Address
+	Voter   bool
+}
+
+// MasterState is a master's part in the quorum.
+type MasterState string
+
+// The states of a master.
+const (
+	Leading     MasterState = "leader"
+	Following   MasterState = "follower"
+	CatchingUp  MasterState = "joining"
+	Unreachable MasterState = "unreachable"
+)
+
+// MasterStatus describes a master. Its JSON form is part of the command line.
+type MasterStatus struct {
+	ID      MasterID    `json:"id"`
+	Address Address     `json:"address"`
+	Leader  bool        `json:"leader"`
+	State   MasterState `json:"state"`
+}

@@ -1,0 +1,49 @@
+package worker
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"mrw/wire"
+)
+
+func (w *Worker) routes() wire.Router {
+	r := wire.Router{}
+	wire.ReadTrace.Handle(r, w.traces.read)
+	wire.ProbePeers.Handle(r, w.probePeers)
+	wire.GetVitals.Handle(r, func(context.Context, wire.WorkerID) (wire.Vitals, error) {
+		vitals := wire.OwnVitals()
+		vitals.Resident = w.census.memoryOf(os.Getpid())
+		return vitals, nil
+	})
+	return r
+}
+
+const (
+	probePatience  = 5 * time.Second
+	parallelProbes = 64
+)
+
+func (w *Worker) probePeers(ctx context.Context, query wire.ProbeQuery) ([]string, error) {
+	complaints := make([]string, len(query.Peers))
+	var probes errgroup.Group
+	probes.SetLimit(parallelProbes)
+	for i, peer := range query.Peers {
+		probes.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, probePatience)
+			defer cancel()
+			conn, err := w.dialer.Dial(ctx, peer, wire.ServiceProbe)
+			if err != nil {
+				complaints[i] = err.Error()
+				return nil //nolint:nilerr // it is the answer
+			} else if conn.Close(); conn.Address != peer {
+				complaints[i] = string(peer) + " leads to another node"
+			}
+			return nil
+		})
+	}
+	return complaints, probes.Wait()
+}

@@ -1,0 +1,61 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"mrw/wire"
+)
+
+// resident is a process and the memory that it holds.
+type resident struct {
+	pid, parent int
+	bytes       int64
+}
+
+// census is a recent list of the machine's processes, which all attempts share.
+type census struct {
+	mu       sync.Mutex
+	taken    time.Time
+	bytes    map[int]int64
+	children map[int][]int
+}
+
+const censusInterval = 100 * time.Millisecond
+
+// memoryOf returns what a process and its descendants hold.
+func (c *census) memoryOf(pid int) (total int64) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.taken) > censusInterval/2 {
+		c.bytes, c.children = map[int]int64{}, map[int][]int{}
+		for _, process := range listProcesses() {
+			c.bytes[process.pid], c.children[process.parent] = process.bytes, append(c.children[process.parent], process.pid)
+		}
+		c.taken = time.Now()
+	}
+	family := []int{pid}
+	for i := 0; i < len(family) && i <= len(c.bytes); i++ { // IDs reused during the listing could make a cycle
+		total, family = total+c.bytes[family[i]], append(family, c.children[family[i]]...)
+	}
+	return total
+}
+
+var errTooMuchMemory = errors.New("too much memory")
+
+// watch ends an attempt that passes its limit twice running. Once may be a child
+// between fork and exec, which shows its parent's memory.
+func (c *census) watch(ctx context.Context, pid int, limit int64, kill context.CancelCauseFunc) {
+	for wasOver := false; wire.Sleep(ctx, censusInterval) == nil; {
+		held := c.memoryOf(pid)
+		if held > limit && wasOver {
+			kill(fmt.Errorf("%w: it held %s, and its --task-memory is %s", errTooMuchMemory, humanize.IBytes(uint64(held)), humanize.IBytes(uint64(limit))))
+		}
+		wasOver = held > limit
+	}
+}

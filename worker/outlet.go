@@ -1,0 +1,70 @@
+package worker
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync"
+	"syscall"
+)
+
+// outlet is a task process's stdout and stderr. It passes what is printed to the log of
+// the attempt that printed it, though the process serves one after another.
+type outlet struct {
+	pipe *os.File
+	raw  syscall.RawConn
+
+	mu     sync.Mutex // held from a read of the pipe until its bytes are passed on
+	to     io.Writer
+	buffer [8 << 10]byte
+}
+
+// newOutlet also returns the end for the process.
+func newOutlet(to io.Writer) (*outlet, *os.File, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	o := &outlet{pipe: r, to: to}
+	o.raw, _ = r.SyscallConn() // it fails only for a nil file
+	go func() {
+		var err error
+		for ready := func(fd uintptr) bool {
+			err = o.pass(fd)
+			return !errors.Is(err, syscall.EAGAIN)
+		}; err == nil && o.raw.Read(ready) == nil; {
+		}
+	}()
+	return o, w, nil
+}
+
+func (o *outlet) pass(fd uintptr) error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	n, err := syscall.Read(int(fd), o.buffer[:])
+	if n > 0 {
+		_, _ = o.to.Write(o.buffer[:n])
+	} else if err == nil {
+		err = io.EOF
+	}
+	return err
+}
+
+// maxPipeBytes is the most that a pipe can hold. A stray child may keep filling it.
+const maxPipeBytes = 1 << 20
+
+// divert passes on what has been printed so far, and sends the rest elsewhere.
+func (o *outlet) divert(to io.Writer) {
+	_ = o.raw.Control(func(fd uintptr) { // if it is closed, there is nothing to pass on
+		for passed := 0; passed < maxPipeBytes && o.pass(fd) == nil; passed += len(o.buffer) {
+		}
+	})
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.to = to
+}
+
+func (o *outlet) close() {
+	o.divert(io.Discard)
+	o.pipe.Close()
+}
