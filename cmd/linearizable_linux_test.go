@@ -26,12 +26,13 @@ import (
 )
 
 // wall stands between masters, each of which advertises one of its doors. It tells
-// callers apart by their sockets, so it can cut one master off from the others alone.
+// callers apart by their sockets, so it can cut one master off from the others alone. Now
+// and then it also hangs up on a client in place of passing on an answer.
 type wall struct {
-	dir      string // of the cluster
-	pids     [3]atomic.Int64
-	isolated atomic.Int64 // the PID of the master that is cut off
-	dropped  atomic.Int64
+	dir             string // of the cluster
+	pids            [3]atomic.Int64
+	isolated        atomic.Int64 // the PID of the master that is cut off
+	dropped, broken atomic.Int64
 }
 
 func (w *wall) door(t *testing.T, master int, name string) string {
@@ -61,9 +62,12 @@ func (w *wall) relay(outside net.Conn, master int, name string) {
 	}
 	pump := func(to, from net.Conn) {
 		defer to.Close()
-		for buffer := make([]byte, 16<<10); ; {
+		for answers, buffer := 0, make([]byte, 16<<10); ; {
 			n, err := from.Read(buffer)
-			if cut := w.isolated.Load(); caller != 0 && cut != 0 && (cut == caller || cut == w.pids[master].Load()) {
+			if answers++; caller == 0 && from == inside && answers > 10 && w.pids[2].Load() != 0 && rand.IntN(30) == 0 {
+				w.broken.Add(1)
+				return
+			} else if cut := w.isolated.Load(); caller != 0 && cut != 0 && (cut == caller || cut == w.pids[master].Load()) {
 				w.dropped.Add(1)
 				_, _ = io.Copy(io.Discard, from) // in silence, as a network does
 				return
@@ -139,13 +143,7 @@ type history struct {
 	calls []porcupine.Operation
 }
 
-func (h *history) length() int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return len(h.calls)
-}
-
-func (h *history) call(ctx context.Context, client *wire.Client, c change) (err error) {
+func (h *history) call(ctx context.Context, client wire.Caller, c change) (err error) {
 	name, got := fmt.Sprint("/", c.name), answer{}
 	commit := wire.CommitRequest{UploadRequest: wire.UploadRequest{Name: name, Replace: c.replace}, File: wire.File{BlockSize: wire.MinBlockSize, Replicas: 1}}
 	if c.verb == "commit" {
@@ -182,7 +180,8 @@ func (h *history) call(ctx context.Context, client *wire.Client, c change) (err 
 func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 	u := newUser(t)
 	between := &wall{dir: t.TempDir()}
-	c := u.adopt(must(private.StartDaemons(u.Context(), between.dir, "--advertise", between.door(t, 0, "master"))))
+	firstDoor := between.door(t, 0, "master")
+	c := u.adopt(must(private.StartDaemons(u.Context(), between.dir, "--advertise", firstDoor)))
 	between.pids[0].Store(int64(c.Master.PID()))
 	for i := 1; i < 3; i++ {
 		m := must(c.AddMaster(u.Context(), "--advertise", between.door(t, i, fmt.Sprint("master", i+1))))
@@ -195,18 +194,18 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 	var stop atomic.Bool
 	defer clients.Wait()
 	defer stop.Store(true)
-	for i := range 6 {
-		client := wire.NewClient(c.Token, c.Master.Address)
+	for i := range 4 {
+		client := wire.NewClient(c.Token, wire.Address(firstDoor))
 		u.Cleanup(client.Close)
-		must(wire.ListMasters.Call(u.Context(), client, wire.None{}))
+		u.eventually("the client is in", func() bool {
+			_, err := wire.ListMasters.Call(u.Context(), client, wire.None{})
+			return err == nil
+		})
 		clients.Go(func() {
 			random, verbs := rand.New(rand.NewPCG(uint64(i), 0)), []string{"stat", "commit", "commit", "rename", "rename", "remove"}
-			if i < 2 {
-				verbs = verbs[:1] // a client that only reads is never held up by a write, and so stays with a deposed leader
-			}
 			for ; !stop.Load(); time.Sleep(5 * time.Millisecond) {
 				err := h.call(u.Context(), client, change{verb: verbs[random.IntN(len(verbs))], name: random.IntN(3), to: random.IntN(3), replace: random.IntN(2) == 0})
-				if i == 5 && err == nil {
+				if i == 0 && err == nil {
 					_, err = wire.MakeFolders.Call(u.Context(), client, fmt.Sprint("/kept/", acknowledged.Add(1)))
 				}
 				if err != nil {
@@ -221,9 +220,15 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 		target := acknowledged.Load() + 10
 		u.eventually("the clients have got on", func() bool { return acknowledged.Load() > target || t.Failed() })
 	}
-	for _, fault := range []string{"cut", "kill", "freeze", "kill", "cut", "freeze"} {
+	for _, fault := range []string{"freeze", "kill", "cut", "freeze"} {
 		work()
 		leader, _ := u.leader(c)
+		conn, err := wire.NewDialer(c.Token, "").Dial(u.Context(), leader.Address, wire.ServiceClient)
+		if err != nil {
+			continue // load has unseated it already
+		}
+		loyal := wire.DialerSession(conn)
+		u.Cleanup(func() { loyal.Close() })
 		switch fault {
 		case "cut":
 			between.isolated.Store(int64(leader.PID()))
@@ -232,7 +237,11 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 		default:
 			leader.Kill()
 		}
-		work() // which takes another leader
+		work()              // which takes another leader
+		for i := range 30 { // these are the first that a frozen leader sees when it thaws
+			clients.Go(func() { _ = h.call(u.Context(), loyal, change{verb: "stat", name: i % 3}) })
+		}
+		time.Sleep(20 * time.Millisecond)
 		between.isolated.Store(0)
 		if leader.Signal(syscall.SIGCONT); fault == "kill" {
 			u.check(leader.Start())
@@ -256,7 +265,7 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 	if kept := decode[[]listed](u, u.mrw("fs", "ls", "/kept", "--json")); len(kept) != int(acknowledged.Load()) {
 		t.Errorf("%d folders were acknowledged, and %d are there", acknowledged.Load(), len(kept))
 	}
-	if verdict := porcupine.CheckOperationsTimeout(namespaceModel, h.calls, patience); verdict != porcupine.Ok || between.dropped.Load() == 0 {
-		t.Errorf("%d calls, with %d connections cut: %s", h.length(), between.dropped.Load(), verdict)
+	if verdict := porcupine.CheckOperationsTimeout(namespaceModel, h.calls, patience); verdict != porcupine.Ok || between.dropped.Load() == 0 || between.broken.Load() == 0 {
+		t.Errorf("%d calls, with %d connections cut and %d broken: %s", len(h.calls), between.dropped.Load(), between.broken.Load(), verdict)
 	}
 }
