@@ -77,9 +77,9 @@ linters:
           allow: [mrw/master, mrw/store, mrw/wire]
           deny: [{ pkg: mrw/, desc: master imports only store and wire }]
         pure:
-          files: ["${base-path}/master/*/**", "!$test"]
+          files: ["${base-path}/master/*/**", "!${base-path}/master/dashboard/**", "!$test"]
           list-mode: strict
-          allow: [cmp, fmt, maps, math$, math/rand/v2, errors, path$, regexp, slices, strings, time, mrw/master/namespace, mrw/wire]
+          allow: [cmp, fmt, github.com/dustin/go-humanize, iter, maps, math$, math/rand/v2, errors, path$, regexp, slices, strings, time, mrw/master/namespace, mrw/wire]
         worker:
           files: ["${base-path}/worker/**"]
           list-mode: lax
@@ -92,7 +92,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^master/.*/
+        path-except: ^master/(advice|namespace|replication|scheduler)/
       - linters: [errcheck]
         text: "Error return value of `.*Close` is not checked"
 

@@ -10,11 +10,18 @@ import (
 )
 
 // prepare gives every command mrw's conventions in place of the library's.
-func prepare(commands []*cli.Command) {
+func prepare(commands []*cli.Command, parent string) {
 	for _, command := range commands {
 		command.HideHelpCommand = true // a file may be called "help"
 		command.OnUsageError = func(_ *cli.Context, err error, _ bool) error { return usageError{err} }
-		prepare(command.Subcommands)
+		path := strings.TrimSpace(parent + " " + command.Name)
+		if command.UsageText == "" {
+			command.UsageText = strings.Join(strings.Fields("mrw "+path+" "+command.ArgsUsage+" [options]"), " ")
+		}
+		if example := examples[path]; example != "" {
+			command.UsageText += "\n\nExample:\n    " + strings.ReplaceAll(example, "\n", "\n    ")
+		}
+		prepare(command.Subcommands, path)
 	}
 }
 
@@ -37,6 +44,8 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 			expanded, lacksValue, err := expandOption(current, arg, path)
 			if options = append(options, expanded...); err != nil {
 				return nil, err
+			} else if lacksValue && strings.TrimLeft(arg, "-") == "web" && (len(args) == 0 || !webAddress.MatchString(args[0])) {
+				options = append(options, defaultWeb)
 			} else if lacksValue && len(args) == 0 {
 				return nil, usagef("option %s needs a value", arg)
 			} else if lacksValue {

@@ -120,7 +120,7 @@ func TestPartLostBeforePublishingIsWrittenAgain(t *testing.T) {
 	u := newUser(t)
 	u.cluster(1)
 	job, id := u.startScatter()
-	for _, entry := range decode[[]listed](u, u.mrw("fs", "ls", "--json", wire.Staging(id).Name()+"/scratch/s1-reduce*")) {
+	for _, entry := range decode[[]listed](u, u.mrw("fs", "ls", "--json", wire.Staging(id).Name()+"/scratch/step2-reduce*")) {
 		u.mrw("fs", "rm", entry.Path)
 	}
 	_, events := u.finishScatter(job)

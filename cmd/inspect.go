@@ -12,7 +12,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
 	"mrw/wire"
@@ -51,16 +50,6 @@ func listing[T any](name, usage string, method wire.Method[wire.None, []T], head
 	})
 }
 
-func workersCommand() *cli.Command {
-	return listing("workers", "list a cluster's workers", wire.ListWorkers, "NAME RACK STATE BUSY SLOTS MEMORY ADDRESS",
-		func(w wire.WorkerStatus) []string {
-			return []string{
-				w.Name, string(w.Rack), string(w.State), fmt.Sprint(w.Busy), fmt.Sprint(w.Slots),
-				humanize.IBytes(uint64(w.Memory)), string(w.Address),
-			}
-		})
-}
-
 func jobsCommand() *cli.Command {
 	return listing("jobs", "list a cluster's jobs", wire.ListJobs, "ID NAME QUEUE STATE SLOTS SUBMITTED TIME", func(job wire.JobStatus) []string {
 		return []string{
@@ -71,11 +60,14 @@ func jobsCommand() *cli.Command {
 
 func statusCommand() *cli.Command {
 	var asJSON, attempts bool
+	var keep keepsakes
 	command := &cli.Command{Name: "status", Usage: "show a job's progress and counters", ArgsUsage: "ID", Flags: []cli.Flag{
-		jsonFlag(&asJSON), toggle(&attempts, "attempts", "list its attempts instead"),
+		jsonFlag(&asJSON), toggle(&attempts, "attempts", "list its attempts instead"), keep.reportFlag(),
 	}}
 	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
-		if attempts {
+		if err := keep.save(c.Context, client, wire.JobID(c.Args().First())); err != nil {
+			return err
+		} else if attempts {
 			return printAttempts(c.Context, client, wire.JobID(c.Args().First()), asJSON)
 		}
 		status, err := wire.GetStatus.Call(c.Context, client, wire.StatusQuery{Job: wire.JobID(c.Args().First())})
@@ -93,7 +85,7 @@ func statusCommand() *cli.Command {
 			fmt.Println(event.At.Local().Format(time.TimeOnly), printableLine(event.Text))
 		}
 		printResult(strings.Join(status.Printed, ""))
-		if status.Failure != nil {
+		if printHindrances(os.Stdout, status); status.Failure != nil {
 			printFailure(os.Stdout, "", status.Failure)
 		}
 		return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -23,10 +24,11 @@ func budgetFlags(budget *worker.Budget) []cli.Flag {
 func joinCommand() *cli.Command {
 	var access credentials
 	var dir string
-	config := worker.Config{Rack: wire.DefaultRack, Log: daemonLog()}
+	config := worker.Config{Rack: wire.DefaultRack}
+	var log logOptions
 	return &cli.Command{
 		Name: "join", Usage: "start a worker, and join the cluster of any live member", ArgsUsage: "ADDRESS",
-		Flags: append([]cli.Flag{
+		Flags: slices.Concat([]cli.Flag{
 			access.tokenFlag(),
 			option(&dir, "dir", "keep data in `DIR`", "~/.mrw/worker", parseText),
 			option(&config.Listen, "listen", "listen on `HOST:PORT`", "port 7071, or any if that is taken", addressWith(wire.DefaultWorkerPort)),
@@ -34,8 +36,9 @@ func joinCommand() *cli.Command {
 			option(&config.Name, "name", "call the worker `NAME`", "the host's name", parseText),
 			option(&config.Rack, "rack", "say that the worker is in `RACK`", string(wire.DefaultRack), parseText),
 			option(&config.Quota, "disk", "store at most `SIZE` of blocks", "nearly all of the free space", parseSize),
-		}, budgetFlags(&config.Budget)...),
+		}, budgetFlags(&config.Budget), log.flags()),
 		Action: withOperands(func(c *cli.Context) (err error) {
+			config.Log = log.logger()
 			if config.Seed, err = wire.ParseAddress(c.Args().First(), wire.DefaultMasterPort); err != nil {
 				return usageError{err}
 			}

@@ -39,19 +39,29 @@ func run(first section) {
 	os.Exit(exitStatus(execute(ctx, all, os.Args[1:], func(job wire.JobID) { fmt.Println(job) })))
 }
 
+func commands(all []knownJob, detached func(wire.JobID)) []*cli.Command {
+	var commands []*cli.Command
+	add := func(category string, more ...*cli.Command) {
+		for _, command := range more {
+			command.Category, commands = category, append(commands, command)
+		}
+	}
+	add("Jobs", runCommand(all), submitCommand(all, detached), listCommand(all), jobsCommand(), statusCommand(), waitCommand(), logsCommand(), killCommand())
+	add("Cluster", masterCommand(), joinCommand(), workersCommand(), mastersCommand(), drainCommand(), webCommand(), fsCommand())
+	add("More", chaosCommand(), &cli.Command{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job"}, completionCommand())
+	prepare(commands, "")
+	return commands
+}
+
 func execute(ctx context.Context, all []knownJob, args []string, detached func(wire.JobID)) error {
 	app := &cli.App{
-		Name:  "mrw",
-		Usage: "a MapReduce cluster in one binary",
-		Commands: []*cli.Command{
-			runCommand(all), listCommand(all),
-			masterCommand(), joinCommand(), submitCommand(all, detached),
-			jobsCommand(), statusCommand(), waitCommand(), killCommand(), workersCommand(), mastersCommand(), drainCommand(), fsCommand(), chaosCommand(),
-			{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job", UsageText: "see `mrw hadoop --help`"},
-		},
-		ExitErrHandler: func(*cli.Context, error) {},
+		Name: "mrw", Usage: "a MapReduce cluster in one binary", UsageText: "mrw COMMAND ARGS... [options]\n\nExample:\n    " + examples["run"],
+		Commands: commands(all, detached), HideHelpCommand: true, ExitErrHandler: func(*cli.Context, error) {},
 	}
-	prepare(app.Commands)
+	if len(args) > 0 && args[0] == completeArg {
+		complete(ctx, app.Commands, args[1:])
+		return nil
+	}
 	args, err := normalize(app.Commands, args)
 	if err != nil {
 		return err
@@ -67,14 +77,20 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // errReported is a failure that the command has already explained.
 var errReported = errors.New("reported")
 
+// complain returns an error that stands for err, and will not be printed again.
+func complain(err error) error {
+	if err != nil && !errors.Is(err, errReported) {
+		fmt.Fprintln(os.Stderr, "mrw:", printableLine(err.Error()))
+		return errors.Join(errReported, err)
+	}
+	return err
+}
+
 func exitStatus(err error) int {
 	if err == nil {
 		return 0
 	}
-	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "mrw:", printableLine(err.Error()))
-	}
-	if _, isUsage := errors.AsType[usageError](err); isUsage {
+	if _, isUsage := errors.AsType[usageError](complain(err)); isUsage {
 		return 2
 	}
 	return 1

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -15,7 +13,8 @@ import (
 	"mrw/wire"
 )
 
-func daemonLog() *slog.Logger { return slog.New(slog.NewTextHandler(os.Stderr, nil)) }
+// webKeyFile keeps the dashboard's key from one start to the next, as Prometheus needs.
+const webKeyFile = "web-key"
 
 // folderCommand completes a command that needs a master's folder to itself.
 func folderCommand(command *cli.Command, action func(*cli.Context, *store.NodeFolder, *credentials) error) *cli.Command {
@@ -39,19 +38,22 @@ func folderCommand(command *cli.Command, action func(*cli.Context, *store.NodeFo
 }
 
 func masterCommand() *cli.Command {
-	config := master.Config{Listen: wire.Address(fmt.Sprint(":", wire.DefaultMasterPort)), Log: daemonLog()}
+	config := master.Config{Listen: wire.Address(fmt.Sprint(":", wire.DefaultMasterPort))}
+	var log logOptions
+	var web webOption
 	command := &cli.Command{
 		Name: "master", Usage: "start a cluster's master, or one more",
 		Subcommands: []*cli.Command{backupCommand(), restoreCommand(), releaseBlocksCommand(), recoverCommand(), newTokenCommand()},
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
+			web.flag("serve the dashboard and metrics"),
 			option(&config.Join, "join", "become one more master of the cluster that `ADDRESS` is a member of", "", addressWith(wire.DefaultMasterPort)),
 			option(&config.Listen, "listen", "listen on `HOST:PORT`", "every interface, port 7070", addressWith(wire.DefaultMasterPort)),
 			option(&config.Advertise, "advertise", "tell peers to use `HOST:PORT`", "this machine's addresses", parseAdvertised),
 			option(&config.RepairDelay, "repair-delay", "copy a worker's blocks again once it has been away for `TIME`", master.DefaultRepairDelay.String(), parseDuration),
-		},
+		}, log.flags()...),
 	}
 	return folderCommand(command, func(c *cli.Context, folder *store.NodeFolder, access *credentials) (err error) {
-		config.Folder = folder
+		config.Folder, config.Log = folder, log.logger()
 		if config.Token, err = masterToken(folder, access, config.Join != ""); err != nil {
 			return err
 		}
@@ -61,6 +63,15 @@ func masterCommand() *cli.Command {
 		}
 		defer m.Stop()
 		printHowToJoin(m.Address, folder.Join(master.TokenFile))
+		if web.wanted {
+			client := wire.NewClient(config.Token, m.LocalAddress)
+			defer client.Close()
+			stop, err := serveDashboard(client, web.address, folder.Join(webKeyFile))
+			if err != nil {
+				return err
+			}
+			defer stop()
+		}
 		return m.Wait(c.Context)
 	})
 }

@@ -100,6 +100,7 @@ func newTokenCommand() *cli.Command {
 				return err
 			}
 		}
+		os.Remove(folder.Join(webKeyFile)) // it may have leaked too
 		if err = master.SaveToken(folder, token); err == nil {
 			fmt.Fprintf(os.Stderr, "The new token is in %s. Start every node again with it; nothing that is stored is lost.\n", printableLine(folder.Join(master.TokenFile)))
 		}

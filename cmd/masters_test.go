@@ -189,7 +189,7 @@ func TestBackupIsRestoredAtAnotherAddress(t *testing.T) {
 	u.env = append(u.env, "MRW_MASTER="+string(c.Master.Address))
 	u.eventually("the worker has found the master", func() bool { return strings.Contains(u.mrw("workers"), "alive") })
 	u.mustRead("/counts", "a\t2\nb\t1\n")
-	u.mentions(u.mrw("status", string(counted.ID), "--attempts"), "s0-reduce0", "succeeded")
+	u.mentions(u.mrw("status", string(counted.ID), "--attempts"), "reduce-0.", "succeeded")
 
 	u.mrw("fs", "rm", "-r", "/counts")
 	u.eventually("only the newer blocks are left", func() bool { return len(blockFiles(w)) == 2 && u.health().Foreign == 2 })

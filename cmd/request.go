@@ -28,6 +28,7 @@ type request struct {
 	paths  []pathArg
 	stock  bool // every mrw has the job
 	asJSON bool
+	keep   keepsakes
 	client *wire.Client
 }
 
@@ -60,7 +61,7 @@ func (r *request) flags() []cli.Flag {
 		replicasFlag(&o.Replicas),
 		option(&o.Queue, "queue", "share the slots that the queue `NAME` gets", "your user name", parseQueue),
 		option(&o.Priority, "priority", "weigh the job within its queue by `N`: low, normal, high, or -10 to 10", "normal", parsePriority),
-		jsonFlag(&r.asJSON),
+		r.keep.reportFlag(), r.keep.profileFlag(o), jsonFlag(&r.asJSON),
 	}
 }
 

@@ -16,11 +16,13 @@ import (
 
 func runCommand(all []knownJob) *cli.Command {
 	var config private.Config
+	var web webOption
 	command := &cli.Command{
 		Name: "run", Usage: "run a job on a private cluster on this machine",
 		Flags: append([]cli.Flag{
 			option(&config.Workers, "workers", "start `N` workers, which divide the machine's defaults", "2", between(1, 256)),
 			option(&config.Dir, "dir", "keep scratch data in `DIR`", "$TMPDIR, or /var/tmp", parseText),
+			web.flag("show the job in a browser until Ctrl-C"),
 		}, budgetFlags(&config.Budget)...),
 	}
 	return jobCommand(command, all, func(c *cli.Context, r *request) error {
@@ -45,10 +47,15 @@ func runCommand(all []knownJob) *cli.Command {
 			return err
 		}
 		r.client = cluster.Client
-		if err := r.submit(ctx); err != nil {
+		linger, err := web.demonstrate(r.client, r.ID)
+		if err == nil {
+			err = r.submit(ctx)
+		}
+		if err != nil {
 			return err
 		}
-		return r.see(ctx)
+		defer linger(ctx)
+		return complain(r.see(ctx))
 	})
 }
 

@@ -92,7 +92,7 @@ func TestManyJobsAtOnceAndTheirHistory(t *testing.T) {
 
 	last := string(ids[count-1])
 	before := u.mrw("status", last, "--json") + u.mrw("status", last, "--attempts")
-	u.mentions(before, `"map_output_records": 24`, "s0-map0", "s0-driver0")
+	u.mentions(before, `"map_output_records": 24`, "map-0.", "driver.")
 	for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGTERM} { // from the log, and from a snapshot
 		c.Master.Signal(signal)
 		<-c.Master.Exited()

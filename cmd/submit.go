@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,9 @@ func submitCommand(all []knownJob, detached func(wire.JobID)) *cli.Command {
 		if i := slices.IndexFunc(r.paths, func(arg pathArg) bool { return arg.plain && arg.role == engine.Output }); i >= 0 && detach {
 			stored := wire.SchemeCluster.Path(r.Output.Base())
 			return usagef("with --detach nobody would fetch the output: write it to %s, and later run `mrw fs get %[1]s %s`", stored, r.paths[i].typed)
+		}
+		if detach && r.keep != (keepsakes{}) {
+			return usagef("with --detach nobody would save the report or the profiles: later, `mrw status ID --report FILE` saves a report")
 		}
 		if r.client, err = access.connect(); err != nil {
 			return err
@@ -87,5 +91,9 @@ func (r *request) see(ctx context.Context) error {
 	if spare(); err != nil {
 		return err
 	}
-	return conclude(ctx, r.client, status, r.asJSON, false)
+	saveErr := r.keep.save(steady, r.client, r.ID) // a failed job's page is wanted most
+	if err = conclude(ctx, r.client, status, r.asJSON, false); err != nil && saveErr != nil {
+		_ = complain(saveErr) // the job's failure decides the status
+	}
+	return cmp.Or(err, saveErr)
 }

@@ -67,6 +67,7 @@ func conclude(ctx context.Context, client *wire.Client, status wire.JobStatus, a
 	case !asJSON:
 		printHeadline(os.Stderr, status)
 		printCounters(os.Stderr, status.Counters)
+		printHindrances(os.Stderr, status)
 	}
 	return nil
 }
@@ -75,6 +76,12 @@ func printFailure(w io.Writer, prefix string, failure *wire.Failure) {
 	fmt.Fprintln(w, prefix+printableLine(failure.Message))
 	for line := range strings.Lines(printable(failure.Detail)) {
 		fmt.Fprintln(w, "    "+strings.TrimSuffix(line, "\n"))
+	}
+}
+
+func printHindrances(w io.Writer, status wire.JobStatus) {
+	for _, h := range status.HeldBackBy {
+		fmt.Fprintf(w, "held back: %s\n    %s\n", printableLine(h.Cause), printableLine(h.Remedy))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"mrw/master/advice"
 	"mrw/master/scheduler"
 	"mrw/wire"
 )
@@ -47,6 +48,9 @@ func (r *reign) status(ctx context.Context, asked wire.StatusQuery) (wire.JobSta
 	defer cancel()
 	_, _ = await(ctx, r.loop, func(s *scheduler.Scheduler) (bool, error) { return s.Ended(asked.Job), nil }, func(ended bool) bool { return ended })
 	status, err := query(r.loop, func(s *scheduler.Scheduler) (wire.JobStatus, error) { return s.Status(time.Now(), asked.Job) })
+	if status.State == wire.Succeeded {
+		status.HeldBackBy = advice.For(status, r.master.state.attempts(status.ID))
+	}
 	status.Printed = status.Printed[min(max(asked.SkipPrinted, 0), len(status.Printed)):]
 	return status, err
 }

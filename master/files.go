@@ -23,8 +23,10 @@ type files struct {
 	orders   *wire.Outbox[blockOrder]
 	leases   map[wire.FileID]time.Time // when each upload ends unless it is renewed
 	// unclaimed is since when each staging folder has had neither a job nor a submitter.
-	unclaimed  map[wire.JobID]time.Time
-	binaryUsed map[string]time.Time
+	unclaimed     map[wire.JobID]time.Time
+	binaryUsed    map[string]time.Time
+	health        wire.StoreHealth
+	healthExpires time.Time
 }
 
 type blockOrder struct {

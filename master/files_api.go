@@ -44,6 +44,13 @@ func (f *files) route(r wire.Router) {
 		delete(f.unclaimed, job)
 		return wire.None{}, nil
 	})
+	answer(r, f, wire.GetStoreHealth, func(wire.None) (wire.StoreHealth, error) {
+		if start := time.Now(); start.After(f.healthExpires) {
+			f.health = f.replicas.Health()
+			f.healthExpires = start.Add(50 * time.Since(start)) // so that onlookers take at most 2% of the lock
+		}
+		return f.health, nil
+	})
 	answer(r, f, wire.PlaceBlock, f.replicas.Place)
 	answer(r, f, wire.ListDisks, func(wire.None) ([]wire.DiskStatus, error) { return f.replicas.Disks(), nil })
 

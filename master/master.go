@@ -41,7 +41,8 @@ const DefaultRepairDelay = 30 * time.Second
 
 // Master is a running master.
 type Master struct {
-	Address wire.Address // as advertised
+	Address      wire.Address // as advertised
+	LocalAddress wire.Address // for this machine
 
 	config     Config
 	cluster    wire.ClusterID
@@ -93,8 +94,8 @@ func (m *Master) open() (err error) {
 	if err != nil {
 		return err
 	}
-	if m.Address = port.Address; m.config.Folder != nil {
-		if err := m.config.Folder.Save(store.AddressFile, []byte(port.LocalAddress()+"\n")); err != nil {
+	if m.Address, m.LocalAddress = port.Address, port.LocalAddress(); m.config.Folder != nil {
+		if err := m.config.Folder.Save(store.AddressFile, []byte(m.LocalAddress+"\n")); err != nil {
 			port.Close()
 			return err
 		}

@@ -75,6 +75,12 @@ func (s *state) facts() []scheduler.Fact {
 	return s.ledger.Facts()
 }
 
+func (s *state) attempts(job wire.JobID) []wire.AttemptRecord {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ledger.Attempts(job)
+}
+
 // Apply returns a [namespace.Result].
 func (s *state) Apply(record *raft.Log) any {
 	e, err := decodeEntry(record.Data)

@@ -71,6 +71,7 @@ func (c *copier) copy(ctx context.Context, b *batch) {
 			}
 			return
 		}
+		defer wire.BeginWait(ctx, wire.Wait{Peer: b.left[0].Address})()
 		_ = wire.Sleep(ctx, retryDelay)
 	}
 }

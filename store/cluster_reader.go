@@ -73,7 +73,7 @@ func (r *clusterReader) ReadAt(p []byte, offset int64) (n int, err error) {
 }
 
 func (r *clusterReader) load(block wire.Block, offset int64) error {
-	for deadline := time.Now().Add(missingPatience); ; {
+	for tries, deadline := 0, time.Now().Add(missingPatience); ; tries++ {
 		err := r.locate(block.ID)
 		if err == nil {
 			err = r.cluster.source.Load(r.ctx, &r.window, block, r.replicas, offset, r.ahead)
@@ -81,7 +81,9 @@ func (r *clusterReader) load(block wire.Block, offset int64) error {
 		if !errors.Is(err, wire.ErrMissing) && !errors.Is(err, wire.ErrUnavailable) || time.Now().After(deadline) {
 			return err
 		}
-		r.located = wire.BlockID{}
+		if r.located = (wire.BlockID{}); tries == 0 {
+			defer wire.BeginWait(r.ctx, wire.Wait{For: fmt.Sprintf("a missing block: no worker can give block %d of %s", block.ID.Index, r.entry.Path)})()
+		}
 		if err := wire.Sleep(r.ctx, 250*time.Millisecond); err != nil {
 			return err
 		}

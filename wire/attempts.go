@@ -1,6 +1,9 @@
 package wire
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Fate is how an attempt ended.
 type Fate string
@@ -24,6 +27,7 @@ type AttemptRecord struct {
 	Term   Term     `json:"term"`
 	Try    int      `json:"try"`
 	Backup bool     `json:"backup,omitempty"`
+	Retry  bool     `json:"retry,omitempty"` // its task had run before
 	Worker WorkerID `json:"worker_id"`
 	Name   string   `json:"worker"`
 	Slot   int      `json:"slot"` // the first of those that it took, if any
@@ -32,12 +36,16 @@ type AttemptRecord struct {
 	Start     float64 `json:"start"`
 	InputDone float64 `json:"input_done,omitempty"` // when it had read or fetched all
 	End       float64 `json:"end"`
+	Fraction  float64 `json:"fraction,omitempty"` // of one that is running
 
-	Input      string `json:"input,omitempty"` // of a map
-	Offset     int64  `json:"offset,omitempty"`
-	InputBytes int64  `json:"input_bytes,omitempty"`
-	Emitted    int64  `json:"output_records,omitempty"`
-	Spilled    int64  `json:"spilled_records,omitempty"`
+	Input        string `json:"input,omitempty"` // of a map
+	Offset       int64  `json:"offset,omitempty"`
+	Unsplittable bool   `json:"unsplittable,omitempty"`
+	InputBytes   int64  `json:"input_bytes,omitempty"`
+	OutputBytes  int64  `json:"output_bytes,omitempty"`
+	Emitted      int64  `json:"output_records,omitempty"`
+	Spilled      int64  `json:"spilled_records,omitempty"`
+	HasLog       bool   `json:"has_log,omitempty"`
 
 	// For one that did not succeed.
 	Reason  string `json:"reason,omitempty"`
@@ -60,21 +68,32 @@ type AttemptsQuery struct {
 
 // AttemptsPage is some of a job's ended attempts, in order of ending. The last page has the running ones.
 type AttemptsPage struct {
-	Term    Term
-	First   int
-	Ended   []AttemptRecord
-	More    bool
-	Running []AttemptRecord
+	Term    Term            `json:"term"`
+	First   int             `json:"first"`
+	Ended   []AttemptRecord `json:"ended"`
+	More    bool            `json:"more"`
+	Running []AttemptRecord `json:"running"`
 }
 
-// Attempts returns all that the master remembers of a job's attempts, the running ones last.
-func (c *Client) Attempts(ctx context.Context, job JobID) (all []AttemptRecord, err error) {
+// AttemptHistory is a client's copy of one job's attempts.
+type AttemptHistory struct {
+	term  Term
+	ended []AttemptRecord
+}
+
+// Update fetches what is new, and returns all the attempts, the running ones last.
+func (h *AttemptHistory) Update(ctx context.Context, master Caller, job JobID) (_ []AttemptRecord, err error) {
 	page := AttemptsPage{More: true}
 	for page.More {
-		if page, err = ListAttempts.Call(ctx, c, AttemptsQuery{job, page.Term, len(all)}); err != nil {
+		if page, err = ListAttempts.Call(ctx, master, AttemptsQuery{job, h.term, len(h.ended)}); err != nil {
 			return nil, err
 		}
-		all = append(all[:page.First], page.Ended...)
+		h.term, h.ended = page.Term, append(h.ended[:page.First], page.Ended...)
 	}
-	return append(all, page.Running...), nil
+	return slices.Concat(h.ended, page.Running), nil
+}
+
+// Attempts returns all that the master remembers of a job's attempts.
+func (c *Client) Attempts(ctx context.Context, job JobID) ([]AttemptRecord, error) {
+	return new(AttemptHistory).Update(ctx, c, job)
 }

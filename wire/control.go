@@ -69,6 +69,7 @@ type Progress struct {
 	Bytes       int64 // a reducer's estimate of its whole input
 	Cancellable bool  // job code is watching its context, so it is asked before it is killed
 	Fetched     bool  // it has all of its input
+	Wait        Wait
 }
 
 // LogTail is the last that an attempt has printed.
@@ -85,6 +86,7 @@ type Outcome struct {
 	Digest    Digest        // of a map's output, or of the map outputs that a reducer read
 	Part      Part          // of a reducer, or of a map in a map-only step
 	Extras    []NamedPart   `codec:",omitempty"`
+	HasLog    bool          `codec:",omitempty"`
 	InputTime time.Duration `codec:",omitempty"` // until it had all of its input
 }
 

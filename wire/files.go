@@ -95,21 +95,22 @@ type FileInfo struct {
 
 // The methods of the cluster's store. Names are clean absolute paths.
 const (
-	StatFile     Method[StatQuery, FileInfo]     = "stat"
-	ListFolder   Method[ListQuery, ListPage]     = "list"
-	LocateBlock  Method[BlockID, []Replica]      = "locate"
-	SuspectBlock Method[BlockID, None]           = "suspect"
-	BeginUpload  Method[UploadRequest, FileID]   = "begin upload"
-	RenewUpload  Method[FileID, None]            = "renew upload"
-	PlaceBlock   Method[PlaceRequest, []Replica] = "place"
-	CommitUpload Method[CommitRequest, None]     = "commit upload"
-	AbortUpload  Method[FileID, None]            = "abort upload"
-	MakeFolders  Method[string, None]            = "mkdir"
-	RenameFiles  Method[[]Rename, None]          = "rename"
-	RemoveFiles  Method[string, None]            = "remove"
-	SetReplicas  Method[ReplicasRequest, None]   = "setrep"
-	KeepStaging  Method[JobID, None]             = "keep staging"
-	ListDisks    Method[None, []DiskStatus]      = "disks"
+	StatFile       Method[StatQuery, FileInfo]     = "stat"
+	ListFolder     Method[ListQuery, ListPage]     = "list"
+	LocateBlock    Method[BlockID, []Replica]      = "locate"
+	SuspectBlock   Method[BlockID, None]           = "suspect"
+	BeginUpload    Method[UploadRequest, FileID]   = "begin upload"
+	RenewUpload    Method[FileID, None]            = "renew upload"
+	PlaceBlock     Method[PlaceRequest, []Replica] = "place"
+	CommitUpload   Method[CommitRequest, None]     = "commit upload"
+	AbortUpload    Method[FileID, None]            = "abort upload"
+	MakeFolders    Method[string, None]            = "mkdir"
+	RenameFiles    Method[[]Rename, None]          = "rename"
+	RemoveFiles    Method[string, None]            = "remove"
+	SetReplicas    Method[ReplicasRequest, None]   = "setrep"
+	KeepStaging    Method[JobID, None]             = "keep staging"
+	GetStoreHealth Method[None, StoreHealth]       = "store health"
+	ListDisks      Method[None, []DiskStatus]      = "disks"
 )
 
 // UploadLease is how long an upload, or the staging folder of a job that is yet to be
@@ -164,6 +165,7 @@ type Space struct {
 
 // DiskStatus describes a worker as a holder of blocks.
 type DiskStatus struct {
+	ID    WorkerID    `json:"id"`
 	Name  string      `json:"name"`
 	Rack  Rack        `json:"rack"`
 	State WorkerState `json:"state"`
@@ -171,6 +173,16 @@ type DiskStatus struct {
 	Blocks int `json:"blocks"`
 	// Foreign blocks are from a later or another namespace, and are never deleted.
 	Foreign int `json:"foreign_blocks"`
+}
+
+// StoreHealth sums up the stored files.
+type StoreHealth struct {
+	Files           int   `json:"files"`
+	Bytes           int64 `json:"bytes"`
+	Blocks          int   `json:"blocks"`
+	Missing         int   `json:"missing_blocks"`
+	UnderReplicated int   `json:"under_replicated_blocks"`
+	Foreign         int   `json:"foreign_blocks"`
 }
 
 // BlockCommand is an order about blocks. Exactly one field is set.

@@ -1,8 +1,11 @@
 package wire
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -98,9 +101,33 @@ type AttemptID struct {
 	Try  int
 }
 
-// Name is unique within the job and is safe as a file name.
+// Name is unique within the job, and is safe as a file name: step2-map-3.1.4 is the
+// fourth try in term 1. The first step is not named.
 func (a AttemptID) Name() string {
-	return fmt.Sprintf("s%d-%s%d.%d.%d", a.Task.Step, a.Task.Kind, a.Task.Index, a.Term, a.Try)
+	name := a.Task.Kind.String()
+	if a.Task.Kind.TakesSlot() {
+		name += fmt.Sprint("-", a.Task.Index)
+	}
+	if a.Task.Step > 0 {
+		name = fmt.Sprintf("step%d-%s", a.Task.Step+1, name)
+	}
+	return fmt.Sprintf("%s.%d.%d", name, a.Term, a.Try)
+}
+
+var attemptName = regexp.MustCompile(`^(?:step(\d{1,9})-)?(?:(driver|cleanup)|(m|map|r|reduce)[- ]?(\d{1,9}))(?: of step (\d{1,9}))?(?:\.(\d{1,18})\.(\d{1,9}))?$`)
+
+// ParseAttemptName reads the name of an attempt or, leaving Term and Try zero, of a task as any message has it.
+func ParseAttemptName(name string) (a AttemptID, err error) {
+	m := attemptName.FindStringSubmatch(name)
+	if m == nil {
+		return a, Errorf(ErrInvalid, "%q is not a task: write driver, map-3, reduce-0 or step2-map-3, or an attempt's name", name)
+	}
+	number := func(digits string) int {
+		n, _ := strconv.Atoi(digits) // zero if there are none
+		return n
+	}
+	kind := TaskKind(strings.Index("dmrc", (m[2] + m[3])[:1]))
+	return AttemptID{Task: TaskID{kind, max(number(cmp.Or(m[1], m[5]))-1, 0), number(m[4])}, Term: Term(number(m[6])), Try: number(m[7])}, nil
 }
 
 func (a AttemptID) String() string { return string(a.Job) + "/" + a.Name() }

@@ -100,9 +100,10 @@ type Plan struct {
 
 // Split is the input of one map: a piece of a large file, or some small files.
 type Split struct {
-	Source int // which of the step's inputs
-	Pieces []Piece
-	Hosts  []Host // that had at least half of it when it was planned; none unless it is in the cluster's store
+	Source       int // which of the step's inputs
+	Pieces       []Piece
+	Hosts        []Host // that had at least half of it when it was planned; none unless it is in the cluster's store
+	Unsplittable bool   `codec:",omitempty"` // it is larger than a split should be
 }
 
 // Piece is a range of a file's bytes or, where a step makes up its input, of row numbers.

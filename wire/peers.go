@@ -57,6 +57,7 @@ type Link struct {
 // caller goes on with the link, then calls Release or Close. The link breaks
 // if ctx ends first, or if nothing moves on it for patience.
 func Ask[Answer, Request any](ctx context.Context, p *Peers, address Address, service Service, patience time.Duration, request Request) (*Link, Answer, error) {
+	defer BeginWait(ctx, Wait{Peer: address})()
 	for {
 		var answer Answer
 		link := p.takeIdle(address, service)

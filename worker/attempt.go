@@ -80,6 +80,7 @@ func (s *session) runInChild(ctx context.Context, assigned wire.Assignment, prog
 	log := &attemptLog{attempt: assigned.Attempt, traces: s.worker.traces, tell: func(tail wire.LogTail) { s.outbox.Post(wire.Report{LogTail: &tail}) }}
 	defer func() {
 		end := log.close(err == nil && outcome.Failure == nil)
+		outcome.HasLog = end != ""
 		if crashed, ok := errors.AsType[*crash](err); ok {
 			crashed.log = end
 		}

@@ -29,6 +29,9 @@ type Options struct {
 	NoBackups bool
 	Step      *bufio.Reader // if set, each fault waits for a line from it
 	Out       io.Writer
+	// Around is called once the cluster is up, which it stays until Around returns. Show
+	// gives the demonstration, and returns the job that had the faults.
+	Around func(client *wire.Client, show func() (wire.JobID, error)) error
 }
 
 // The ways in which a demonstration fails.
@@ -80,7 +83,13 @@ func (s Scenario) Run(ctx context.Context, options Options) error {
 	if err := t.startWorkers(faults); err != nil {
 		return err
 	}
+	return t.Around(t.cluster.Client, func() (wire.JobID, error) {
+		err := t.show(faults)
+		return t.status.ID, err
+	})
+}
 
+func (t *trial) show(faults []fault) error {
 	generated, err := t.runJob("teragen", wire.Arg{Param: "ROWS", Text: fmt.Sprint(t.Size / rowSize)}, wire.Arg{Param: "OUT", Text: input})
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ type Process struct {
 
 // Run runs an attempt to its end.
 func (p *Process) Run(ctx context.Context, assigned wire.Assignment, pulse *Pulse, program Program) wire.Outcome {
-	task := newTask(ctx, p, assigned, pulse)
+	task := newTask(pulse.waits.Under(ctx), p, assigned, pulse)
 	finished := make(chan struct{})
 	go func() { // a goroutine of its own, for runtime.Goexit
 		defer close(finished)

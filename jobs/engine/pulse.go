@@ -16,6 +16,8 @@ type Pulse struct {
 	Watched  atomic.Bool
 	fraction atomic.Uint64
 	bytes    atomic.Int64
+	waits    wire.Waits
+	toldWait wire.Wait
 }
 
 // Beat is cheap enough to call for every record.
@@ -38,8 +40,11 @@ func (p *Pulse) await(wait func()) {
 	wait()
 }
 
-// Take returns the attempt's progress, and whether there was any since the last call.
+// Take returns the attempt's progress, and whether there was any news since the last call.
 func (p *Pulse) Take(attempt wire.AttemptID) (wire.Progress, bool) {
 	progress := wire.Progress{Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Bytes: p.bytes.Load(), Fetched: p.fetched.Load(), Cancellable: p.Watched.Load()}
-	return progress, p.beaten.Swap(false) || p.waiting.Load()
+	before := p.toldWait
+	p.toldWait = p.waits.Longest()
+	progress.Wait = p.toldWait
+	return progress, p.beaten.Swap(false) || p.waiting.Load() || progress.Wait != before
 }

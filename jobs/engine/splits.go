@@ -15,6 +15,8 @@ const (
 	fileOverhead = 32 << 10
 	// A larger file is worth a map of its own, which can run where the file is.
 	maxSmallFile = 512 << 10
+	// What text commonly shrinks by.
+	compressionRatio = 4
 )
 
 var errTooManyMaps = wire.Errorf(wire.ErrInvalid, "the input needs more than %d maps: raise --split-size", wire.MaxMaps)
@@ -78,6 +80,7 @@ func (d *Driver) splitFiles(source Source, files []store.Entry, size int64) ([]w
 		for i, end := range append(starts[1:], file.Size) {
 			s.start(0)
 			s.add(file, starts[i], end-starts[i])
+			s.splits[len(s.splits)-1].Unsplittable = !source.Whole && records.IsCompressed(file.Path) && file.Size > most/compressionRatio
 		}
 	}
 	s.settle()

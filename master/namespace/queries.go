@@ -1,6 +1,7 @@
 package namespace
 
 import (
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -73,6 +74,9 @@ func (ns *Namespace) Fate(block wire.BlockID) (Fate, *wire.File) {
 	}
 	return Foreign, nil
 }
+
+// Files yields every file, in no order.
+func (ns *Namespace) Files() iter.Seq2[wire.FileID, *wire.File] { return maps.All(ns.files) }
 
 // Uploads lists those under way, the oldest first.
 func (ns *Namespace) Uploads() []wire.FileID {

@@ -177,7 +177,7 @@ func (m *Map) Locate(id wire.BlockID) (found []wire.Replica) {
 // Disks describes every worker that has reported.
 func (m *Map) Disks() (disks []wire.DiskStatus) {
 	for _, n := range m.roster {
-		disk := wire.DiskStatus{Name: n.Name, Rack: n.Rack, State: wire.Lost, Space: n.space, Blocks: len(n.blocks), Foreign: len(n.foreign)}
+		disk := wire.DiskStatus{ID: n.Worker, Name: n.Name, Rack: n.Rack, State: wire.Lost, Space: n.space, Blocks: len(n.blocks), Foreign: len(n.foreign)}
 		if n.alive {
 			disk.State = wire.Alive
 		}

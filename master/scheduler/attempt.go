@@ -22,6 +22,8 @@ type attempt struct {
 
 	// For its record.
 	slot                    int
+	retry, hasLog           bool
+	wait                    wire.Wait
 	inputTime               time.Duration
 	fate                    wire.Fate
 	reason, detail, logTail string
@@ -39,7 +41,7 @@ func (s *Scheduler) launch(t *task, w *worker) {
 	j := t.job
 	t.tries++
 	a := &attempt{id: wire.AttemptID{Job: j.ID, Task: t.id, Term: s.term, Try: t.tries}, task: t, worker: w, place: len(j.live)}
-	a.started, a.advanced = s.now, s.now
+	a.started, a.advanced, a.retry = s.now, s.now, t.tries > 1
 	if a.backup = len(t.attempts) > 0; a.backup {
 		t.backups++
 		j.mishaps[wire.BackupAttempts]++
@@ -146,7 +148,7 @@ func (e Progressed) apply(s *Scheduler) error {
 	if e.Fraction > a.fraction {
 		a.fraction, a.advanced = e.Fraction, s.now
 	}
-	if a.size = cmp.Or(e.Bytes, a.size); e.Fetched {
+	if a.size, a.wait = cmp.Or(e.Bytes, a.size), e.Wait; e.Fetched {
 		a.inputTime = cmp.Or(a.inputTime, s.now.Sub(a.started))
 		a.stopFetching()
 	}
@@ -155,7 +157,7 @@ func (e Progressed) apply(s *Scheduler) error {
 
 func (e Said) apply(s *Scheduler) error {
 	if a := s.attempts[e.Attempt]; a != nil {
-		a.logTail = clip(e.Text, maxRecordText)
+		a.logTail, a.hasLog = clip(e.Text, maxRecordText), true
 	}
 	return nil
 }
@@ -165,7 +167,7 @@ func (e Finished) apply(s *Scheduler) error {
 	if a == nil {
 		return nil
 	}
-	switch {
+	switch a.hasLog = a.hasLog || e.HasLog; {
 	case a.dying:
 	case e.Failure != nil:
 		a.fate, a.reason, a.detail = wire.FateLost, e.Failure.Message, e.Failure.Detail

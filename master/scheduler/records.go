@@ -24,8 +24,12 @@ func clip(text string, most int) string { return text[:min(len(text), most)] }
 func (a *attempt) describe(now time.Time) wire.AttemptRecord {
 	submitted := a.task.job.submitted
 	record := wire.AttemptRecord{
-		TaskID: a.id.Task, Term: a.id.Term, Try: a.id.Try, Backup: a.backup, Worker: a.worker.Worker, Name: a.worker.Name, Slot: a.slot,
+		TaskID: a.id.Task, Term: a.id.Term, Try: a.id.Try, Backup: a.backup, Retry: a.retry, HasLog: a.hasLog,
+		Worker: a.worker.Worker, Name: a.worker.Name, Slot: a.slot,
 		Fate: cmp.Or(a.fate, wire.FateRunning), Start: a.started.Sub(submitted).Seconds(), End: now.Sub(submitted).Seconds(), InputBytes: a.size,
+	}
+	if a.fate == "" {
+		record.Fraction = a.fraction
 	}
 	if a.inputTime > 0 {
 		record.InputDone = min(record.Start+a.inputTime.Seconds(), record.End)
@@ -35,7 +39,7 @@ func (a *attempt) describe(now time.Time) wire.AttemptRecord {
 		if record.Input = split.String(); split.Pieces[0].File == "" {
 			record.InputBytes = 0 // its length is in rows
 		} else {
-			record.Offset = split.Pieces[0].Offset
+			record.Offset, record.Unsplittable = split.Pieces[0].Offset, split.Unsplittable
 		}
 	}
 	if a.fate != wire.FateSucceeded {
@@ -51,7 +55,7 @@ func (s *Scheduler) keepRecord(a *attempt, counters wire.Counters) {
 		return
 	}
 	if a.fate == wire.FateSucceeded {
-		record.InputBytes = counters[wire.MapInputBytes] + counters[wire.ShuffleBytes]
+		record.InputBytes, record.OutputBytes = counters[wire.MapInputBytes]+counters[wire.ShuffleBytes], counters[wire.OutputBytes]
 		record.Emitted, record.Spilled = counters[wire.MapOutputRecords]+counters[wire.ReduceOutputRecords], counters[wire.SpilledRecords]
 	}
 	if record.Detail != "" || record.LogTail != "" {

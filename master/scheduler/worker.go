@@ -20,6 +20,7 @@ type worker struct {
 	benchedUntil time.Time // zero unless it is benched
 	benchTime    time.Duration
 	strikes      int
+	fates        map[wire.Fate]int
 }
 
 func (w *worker) usable() bool { return w.state() == wire.Alive }
@@ -39,6 +40,7 @@ func (w *worker) admit(a *attempt) {
 }
 
 func (w *worker) dismiss(a *attempt) {
+	w.fates[a.fate]++
 	if a.width > 0 {
 		w.taken[a.slot] = false
 	}
@@ -62,7 +64,7 @@ func (w *worker) state() wire.WorkerState {
 func (e WorkerJoined) apply(s *Scheduler) error {
 	w := s.workers[e.Node.Worker]
 	if w == nil {
-		w = new(worker)
+		w = &worker{fates: map[wire.Fate]int{}}
 		s.workers[e.Node.Worker], s.roster = w, append(s.roster, w)
 	}
 	s.lose(w)
@@ -139,6 +141,7 @@ func (s *Scheduler) lose(w *worker) {
 		}
 		if len(interrupted[j])+len(outputs) > 0 {
 			s.note(j, wire.WorkerLost, "worker %s is lost (running attempts: %d, map outputs: %d)", w.Name, len(interrupted[j]), len(outputs))
+			j.events[len(j.events)-1].Worker = w.Worker
 		}
 		for _, t := range interrupted[j] {
 			s.loseAttempt(t, reason)

@@ -1,0 +1,112 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/pprof/profile"
+	"github.com/urfave/cli/v2"
+
+	"mrw/master/dashboard"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// keepsakes is what a command is to save of a job beside its output.
+type keepsakes struct{ report, profiles string }
+
+func (k *keepsakes) reportFlag() cli.Flag {
+	return option(&k.report, "report", "save the job's page as `FILE.html`", "", parseReport)
+}
+
+func (k *keepsakes) profileFlag(options *wire.Options) cli.Flag {
+	return option(&k.profiles, "profile", "save processor profiles of the maps and the reducers in `DIR`", "", func(dir string) (string, error) {
+		options.Profile = true
+		return parseLocal(dir)
+	})
+}
+
+func parseLocal(text string) (string, error) {
+	if _, err := parseText[string](text); err != nil {
+		return "", err
+	}
+	return filepath.Abs(text)
+}
+
+// parseReport finds out before the job runs that the report has a place. It may replace only another.
+func parseReport(text string) (string, error) {
+	name, err := parseLocal(text)
+	if err != nil {
+		return "", err
+	}
+	existing, err := os.Open(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err = os.Stat(filepath.Dir(name))
+		return name, err
+	} else if err != nil {
+		return "", err
+	}
+	defer existing.Close()
+	if start, err := io.ReadAll(io.LimitReader(existing, int64(len(dashboard.ReportMark)))); err != nil || len(start) > 0 && string(start) != dashboard.ReportMark {
+		return "", errors.New("it exists, and is not an earlier report")
+	}
+	return name, nil
+}
+
+func (k *keepsakes) save(ctx context.Context, client *wire.Client, job wire.JobID) (err error) {
+	if k.report != "" {
+		err = replaceFile(ctx, k.report, func(file io.Writer) error { return dashboard.WriteReport(ctx, file, client, job) })
+	}
+	if k.profiles != "" {
+		err = errors.Join(err, saveProfiles(ctx, client, job, k.profiles))
+	}
+	return err
+}
+
+func replaceFile(ctx context.Context, name string, write func(io.Writer) error) error {
+	if err := store.Save(ctx, store.Disk{}, wire.SchemeFile.Path(name), store.Options{Replace: true}, write); err != nil {
+		return fmt.Errorf("saving %s: %w", name, err)
+	}
+	fmt.Fprintln(os.Stderr, "saved", printableLine(name))
+	return nil
+}
+
+// maxProfiles of one kind of task are plenty to show where its time goes.
+const maxProfiles = 500
+
+func saveProfiles(ctx context.Context, client *wire.Client, job wire.JobID, dir string) error {
+	attempts, err := client.Attempts(ctx, job)
+	if err != nil {
+		return err
+	}
+	for _, kind := range []wire.TaskKind{wire.Map, wire.Reduce} {
+		var profiles []*profile.Profile
+		for _, a := range attempts {
+			if a.Kind != kind || len(profiles) == maxProfiles {
+				continue
+			}
+			// An attempt that was killed has none, and its worker may have gone.
+			if data, _ := wire.ReadTrace.Call(ctx, client, wire.TraceQuery{Worker: a.Worker, Attempt: a.ID(job), Trace: wire.Profile}); len(data) > 0 {
+				if parsed, err := profile.ParseData(data); err == nil {
+					profiles = append(profiles, parsed)
+				}
+			}
+		}
+		if len(profiles) == 0 {
+			continue
+		}
+		merged, err := profile.Merge(profiles)
+		if err = errors.Join(err, os.MkdirAll(dir, 0o777)); err == nil {
+			err = replaceFile(ctx, filepath.Join(dir, kind.String()+".pprof"), merged.Write)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

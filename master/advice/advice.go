@@ -1,0 +1,195 @@
+// Package advice tells from the record of a job's attempts what held it back, and which
+// option helps. It says nothing of what cost little.
+package advice
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"mrw/wire"
+)
+
+const (
+	// A cause is named if it cost at least this many seconds, and this share of the job.
+	minSeconds = 1.0
+	minShare   = 0.15
+	// Something stands out if it is this many times what is typical.
+	outlier = 3
+)
+
+// For returns the hindrances of a job that has succeeded, the costliest first.
+func For(job wire.JobStatus, attempts []wire.AttemptRecord) (found []wire.Hindrance) {
+	if job.State != wire.Succeeded {
+		return nil
+	}
+	all := []wire.Hindrance{waiting(attempts)}
+	for _, p := range phasesOf(attempts) {
+		all = append(all, p.hotPartition(), p.unsplittable(), p.slowWorker(), p.spilling())
+	}
+	slices.SortStableFunc(all, func(a, b wire.Hindrance) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	for _, h := range all {
+		if h.Seconds >= max(minSeconds, minShare*job.Seconds) && !slices.ContainsFunc(found, func(other wire.Hindrance) bool { return other.Kind == h.Kind }) {
+			found = append(found, h)
+		}
+	}
+	return found
+}
+
+// phase is the attempts of one step's maps or reduces.
+type phase struct {
+	kind      wire.TaskKind
+	won       []wire.AttemptRecord // the last success of each task
+	overtaken []wire.AttemptRecord // by a backup
+	ready     float64              // when all of its input was there
+}
+
+func phasesOf(attempts []wire.AttemptRecord) (phases []*phase) {
+	winners, byID := map[wire.TaskID]wire.AttemptRecord{}, map[wire.TaskID]*phase{}
+	for _, a := range attempts {
+		if a.Fate == wire.FateSucceeded {
+			winners[a.TaskID] = a
+		}
+	}
+	for _, a := range attempts {
+		id, winner := wire.TaskID{Kind: a.Kind, Step: a.Step}, winners[a.TaskID]
+		if !a.Kind.TakesSlot() {
+			continue
+		} else if byID[id] == nil {
+			byID[id] = &phase{kind: a.Kind}
+			phases = append(phases, byID[id])
+		}
+		if p := byID[id]; a == winner {
+			p.won = append(p.won, a)
+		} else if a.Fate == wire.FateKilled && winner.Backup && !a.Backup {
+			p.overtaken = append(p.overtaken, a)
+		}
+	}
+	for id, p := range byID {
+		if mapped := byID[wire.TaskID{Kind: wire.Map, Step: id.Step}]; id.Kind == wire.Reduce && mapped != nil && len(mapped.won) > 0 {
+			p.ready = slices.MaxFunc(mapped.won, func(a, b wire.AttemptRecord) int { return cmp.Compare(a.End, b.End) }).End
+		}
+	}
+	return slices.DeleteFunc(phases, func(p *phase) bool { return len(p.won) == 0 })
+}
+
+// working leaves out a reducer's wait for the maps.
+func (p *phase) working(a wire.AttemptRecord) float64 { return max(a.End-max(a.Start, p.ready), 0) }
+
+func size(a wire.AttemptRecord) float64 { return float64(a.InputBytes) }
+
+func median(attempts []wire.AttemptRecord, of func(wire.AttemptRecord) float64) float64 {
+	if len(attempts) == 0 {
+		return 0
+	}
+	values := make([]float64, len(attempts))
+	for i, a := range attempts {
+		values[i] = of(a)
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// largest returns the task with the most input and, if it stands out, how much longer than the rest it took.
+func (p *phase) largest() (_ wire.AttemptRecord, excess float64) {
+	largest := slices.MaxFunc(p.won, func(a, b wire.AttemptRecord) int { return cmp.Compare(a.InputBytes, b.InputBytes) })
+	rest := slices.DeleteFunc(slices.Clone(p.won), func(a wire.AttemptRecord) bool { return a.TaskID == largest.TaskID })
+	if size(largest) <= outlier*median(rest, size) {
+		return largest, 0
+	}
+	return largest, p.working(largest) - median(rest, p.working)
+}
+
+func (p *phase) hotPartition() wire.Hindrance {
+	hot, excess := p.largest()
+	if p.kind != wire.Reduce {
+		return wire.Hindrance{}
+	} else if len(p.won) == 1 { // two would take half as long
+		return wire.Hindrance{Kind: wire.LoneReducer, Seconds: excess / 2, Cause: fmt.Sprintf("one reducer worked alone for %.1f s", excess), Remedy: "--reducers N shares that work"}
+	}
+	var total float64
+	for _, a := range p.won {
+		total += size(a)
+	}
+	return wire.Hindrance{
+		Kind: wire.HotPartition, Seconds: excess,
+		Cause:  fmt.Sprintf("one hot partition: %s had %.0f%% of the shuffle, and took %.1f s longer than the rest", hot.TaskID, 100*size(hot)/total, excess),
+		Remedy: "more --reducers help if it has many keys; for one hot key, add a combiner or split the key",
+	}
+}
+
+func (p *phase) unsplittable() wire.Hindrance {
+	whole, excess := p.largest()
+	if !whole.Unsplittable {
+		return wire.Hindrance{}
+	}
+	return wire.Hindrance{
+		Kind: wire.UnsplittableFile, Seconds: excess,
+		Cause:  fmt.Sprintf("an unsplittable file: one map read all %s of %s, for %.1f s", humanize.Bytes(uint64(whole.InputBytes)), whole.Input, p.working(whole)),
+		Remedy: "--split-size cannot cut it, so decompress it, or store it as several files",
+	}
+}
+
+// slowWorker compares each worker with the others, for tasks of the same size.
+func (p *phase) slowWorker() (worst wire.Hindrance) {
+	const fewestPeers = 2
+	byWorker := map[wire.WorkerID][]wire.AttemptRecord{}
+	for _, a := range slices.Concat(p.won, p.overtaken) {
+		byWorker[a.Worker] = append(byWorker[a.Worker], a)
+	}
+	typicalSize := max(median(p.won, size), 1)
+	seconds := func(a wire.AttemptRecord) float64 { return p.working(a) / max(size(a)/typicalSize, 1) }
+	typical := median(p.won, seconds)
+	for _, id := range slices.Sorted(maps.Keys(byWorker)) {
+		own := byWorker[id]
+		slowness := median(own, seconds) / typical
+		if len(p.won)-len(own) < fewestPeers || typical == 0 || slowness < outlier {
+			continue
+		}
+		if excess := (median(own, seconds) - typical) * float64(len(own)); excess > worst.Seconds {
+			worst = wire.Hindrance{
+				Kind: wire.SlowWorker, Seconds: excess,
+				Cause:  fmt.Sprintf("a slow worker: a %s took %.0f times as long on %s as elsewhere", p.kind, slowness, own[0].Name),
+				Remedy: fmt.Sprintf("`mrw drain %s` takes it out; until then, do without --no-backups", own[0].Name),
+			}
+		}
+	}
+	return worst
+}
+
+// spilling takes a third of a spilling task's time to be for that, spread over the slots that there were.
+func (p *phase) spilling() wire.Hindrance {
+	type slot struct {
+		worker wire.WorkerID
+		number int
+	}
+	var seconds float64
+	var records int64
+	slots := map[slot]bool{}
+	for _, a := range p.won {
+		if slots[slot{a.Worker, a.Slot}] = true; a.Spilled > 0 {
+			seconds, records = seconds+p.working(a)/3, records+a.Spilled
+		}
+	}
+	smaller := map[wire.TaskKind]string{wire.Map: "lower --split-size", wire.Reduce: "raise --reducers"}[p.kind]
+	return wire.Hindrance{
+		Kind: wire.MuchSpilling, Seconds: seconds / float64(len(slots)),
+		Cause:  fmt.Sprintf("much spilling: %s tasks wrote %s records to disk an extra time", p.kind, humanize.Comma(records)),
+		Remedy: "raise --task-memory or the workers' --memory, or " + smaller,
+	}
+}
+
+// waiting is the time before the first task in which the driver was not planning either.
+func waiting(attempts []wire.AttemptRecord) wire.Hindrance {
+	if len(attempts) == 0 {
+		return wire.Hindrance{}
+	}
+	seconds := slices.MinFunc(attempts, func(a, b wire.AttemptRecord) int { return cmp.Compare(a.Start, b.Start) }).Start
+	return wire.Hindrance{
+		Kind: wire.LongWait, Seconds: seconds,
+		Cause: fmt.Sprintf("it waited %.1f s for a worker or for its turn", seconds), Remedy: "--priority or another --queue moves it ahead of other jobs",
+	}
+}

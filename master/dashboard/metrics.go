@@ -1,0 +1,116 @@
+package dashboard
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"mrw/wire"
+)
+
+// scrape is the cluster at one moment, as a [prometheus.Collector].
+type scrape []prometheus.Metric
+
+func (scrape) Describe(chan<- *prometheus.Desc) {}
+
+func (s scrape) Collect(out chan<- prometheus.Metric) {
+	for _, metric := range s {
+		out <- metric
+	}
+}
+
+func add[N int | int64](s *scrape, name, help string, value N, labels prometheus.Labels) {
+	kind := prometheus.GaugeValue
+	if strings.HasSuffix(name, "_total") {
+		kind = prometheus.CounterValue
+	}
+	*s = append(*s, prometheus.MustNewConstMetric(prometheus.NewDesc("mrw_"+name, help, nil, labels), kind, float64(value)))
+}
+
+func label[T ~string](text T) string { return strings.ToValidUTF8(string(text), "\ufffd") }
+
+func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
+	c, err := s.cluster(r.Context())
+	var leader wire.Vitals
+	if err == nil {
+		leader, err = wire.GetVitals.Call(r.Context(), s.client, "")
+	}
+	if err != nil {
+		fail(w, err)
+		return
+	}
+	var all scrape
+	all.addCluster(c)
+	all.addJobs(c.Jobs)
+	all.addVitals("leader", leader, nil)
+	for _, worker := range c.Workers {
+		all.addWorker(worker)
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(all)
+	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+}
+
+func (s *scrape) addCluster(c cluster) {
+	masters := map[wire.MasterState]int{wire.Leading: 0, wire.Following: 0, wire.Unreachable: 0}
+	for _, master := range c.Masters {
+		masters[master.State]++
+	}
+	for state, count := range masters {
+		add(s, "masters", "Masters, by state.", count, prometheus.Labels{"state": label(state)})
+	}
+	workers := map[wire.WorkerState]int{wire.Alive: 0, wire.Lost: 0}
+	for _, worker := range c.Workers {
+		workers[worker.State]++
+	}
+	for state, count := range workers {
+		add(s, "workers", "Workers, by state.", count, prometheus.Labels{"state": label(state)})
+	}
+	add(s, "store_files", "Stored files.", c.Store.Files, nil)
+	add(s, "store_bytes", "The size of the stored files, without replicas.", c.Store.Bytes, nil)
+	add(s, "store_blocks", "Blocks of stored files.", c.Store.Blocks, nil)
+	add(s, "store_missing_blocks", "Blocks that no live worker has intact.", c.Store.Missing, nil)
+	add(s, "store_under_replicated_blocks", "Blocks with fewer replicas than their files ask for.", c.Store.UnderReplicated, nil)
+	add(s, "store_foreign_blocks", "Blocks that are newer than the namespace.", c.Store.Foreign, nil)
+}
+
+func (s *scrape) addJobs(jobs []wire.JobStatus) {
+	states, slots := map[wire.JobState]int{wire.Waiting: 0, wire.Running: 0, wire.Succeeded: 0, wire.Failed: 0, wire.Killed: 0}, map[string]int{}
+	for _, job := range jobs {
+		if states[job.State]++; !job.State.Ended() {
+			slots[label(job.Queue)] += job.Slots
+		}
+	}
+	for state, count := range states {
+		add(s, "jobs", "Jobs that are active or in the history, by state.", count, prometheus.Labels{"state": label(state)})
+	}
+	for queue, count := range slots {
+		add(s, "queue_slots", "Slots that a queue's jobs hold.", count, prometheus.Labels{"queue": queue})
+	}
+}
+
+func (s *scrape) addWorker(w worker) {
+	labels := prometheus.Labels{"worker": label(w.Name), "rack": label(w.Rack), "id": label(w.ID)}
+	add(s, "worker_up", "1 if the worker takes tasks.", map[bool]int{true: 1}[w.State == wire.Alive], labels)
+	add(s, "worker_slots", "The worker's slots.", w.Slots, labels)
+	add(s, "worker_busy_slots", "Slots that attempts hold.", w.Busy, labels)
+	add(s, "worker_drivers", "Drivers that it runs.", w.Drivers, labels)
+	add(s, "worker_memory_limit_bytes", "Its --memory.", w.Memory, labels)
+	add(s, "worker_blocks", "Blocks that it holds.", w.Disk.Blocks, labels)
+	add(s, "worker_disk_used_bytes", "The size of those blocks.", w.Disk.Used, labels)
+	add(s, "worker_disk_free_bytes", "Room for more blocks.", w.Disk.Free, labels)
+	add(s, "worker_succeeded_attempts_total", "Attempts that have succeeded there under this leader.", w.Succeeded, labels)
+	add(s, "worker_failed_attempts_total", "Attempts that have failed or been lost there under this leader.", w.Failed, labels)
+	if w.Vitals != nil {
+		add(s, "worker_resident_bytes", "Memory that it and its task processes hold.", w.Vitals.Resident, labels)
+		s.addVitals("worker", *w.Vitals, labels)
+	}
+}
+
+func (s *scrape) addVitals(node string, vitals wire.Vitals, labels prometheus.Labels) {
+	add(s, node+"_goroutines", "Goroutines of the process.", vitals.Goroutines, labels)
+	add(s, node+"_open_fds", "Its open descriptors.", vitals.Descriptors, labels)
+	add(s, node+"_heap_bytes", "Its live heap at the last collection.", vitals.HeapBytes, labels)
+}

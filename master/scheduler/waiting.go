@@ -1,0 +1,58 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"mrw/wire"
+)
+
+// waitingFor says what holds a job up, if anything does.
+func (s *Scheduler) waitingFor(j *job) string {
+	st := j.currentStep()
+	switch {
+	case !slices.ContainsFunc(s.roster, (*worker).usable):
+		return "a worker to join"
+	case !slices.ContainsFunc(s.roster, func(w *worker) bool { return w.alive && j.hasBinaryFor(w) }):
+		platform := s.roster[slices.IndexFunc(s.roster, (*worker).usable)].Build.Platform
+		return fmt.Sprintf("a worker that it has a binary for; for %s, %s", platform, platform.HowToBuild())
+	case !slices.ContainsFunc(s.roster, func(w *worker) bool { return w.alive && j.runsOn(w) }):
+		return fmt.Sprintf("a worker with the %s of its --task-memory; the largest has %s", mebibytes(j.Options.TaskMemory), mebibytes(s.largestMemory(j)))
+	case st != nil && s.now.Before(st.notBefore):
+		return "workers to report to the new leader"
+	case j.driver.state == pending && st == nil:
+		return fmt.Sprintf("its turn, as each worker runs the drivers of only %d jobs", maxDriversPerWorker)
+	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0 && j.Options.TaskMemory > 0:
+		return fmt.Sprintf("free slots with the %s of its --task-memory", mebibytes(j.Options.TaskMemory))
+	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0:
+		return "a free slot"
+	}
+	if i := slices.IndexFunc(j.live, func(a *attempt) bool { return !a.dying && a.wait != wire.Wait{} }); i >= 0 {
+		return s.describeWait(j.live[i])
+	}
+	return ""
+}
+
+func (s *Scheduler) describeWait(a *attempt) string {
+	if a.wait.Peer == "" {
+		return clip(a.wait.For, maxEventBytes)
+	}
+	peer := string(a.wait.Peer)
+	for _, w := range s.roster {
+		if w.Address == a.wait.Peer {
+			peer = fmt.Sprintf("worker %s at %s", w.Name, w.Address)
+		}
+	}
+	return fmt.Sprintf("an unreachable peer: %s does not answer worker %s (see `mrw workers --check`)", peer, a.worker.Name)
+}
+
+func mebibytes(bytes int64) string { return fmt.Sprint((bytes+1<<19)>>20, " MiB") }
+
+func (s *Scheduler) largestMemory(j *job) (largest int64) {
+	for _, w := range s.roster {
+		if w.alive && j.hasBinaryFor(w) {
+			largest = max(largest, w.Memory)
+		}
+	}
+	return largest
+}
