@@ -37,6 +37,6 @@ var examples = map[string]string{
 	"fs setrep":             "mrw fs setrep 2 /logs",
 	"fs fsck":               "mrw fs fsck /logs",
 	"chaos":                 "mrw chaos kill-worker --web",
-	"hadoop":                "mrw hadoop",
+	"hadoop":                "mrw hadoop fs -ls /",
 	"completion":            "mrw completion bash",
 }

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -114,7 +115,25 @@ func tree(dir string) (listing string) {
 // command is one run of mrw.
 type command struct {
 	*exec.Cmd
-	stdout, stderr bytes.Buffer
+	stdout, stderr transcript
+}
+
+// transcript can be read while its command runs.
+type transcript struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.Write(p)
+}
+
+func (t *transcript) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.text.String()
 }
 
 func (u *user) prepare(args ...string) *command {

@@ -112,7 +112,9 @@ func (r *logReader) printHeading(a wire.AttemptRecord) {
 		fmt.Println()
 	}
 	r.last, r.midLine = a.ID(r.job), false
-	fmt.Printf("==> %s <==\n", printableLine(strings.TrimSuffix(fmt.Sprintf("%s on %s, %s: %s", r.last.Name(), a.Name, a.Fate, a.Reason), ": ")))
+	if fmt.Printf("==> %s on %s: %s <==\n", r.last.Name(), printableLine(a.Name), a.Fate); a.Reason != "" {
+		fmt.Printf("[%s]\n", printableLine(a.Reason))
+	}
 }
 
 func (r *logReader) explainSilence() error {

@@ -25,10 +25,14 @@ import (
 // Call it first thing in main, because workers start the same program to run tasks.
 func Main(own ...*jobs.Job) { run(section{heading: "Your jobs", jobs: enginesOf(own)}) }
 
-func run(first section) {
-	all := knownJobs(first,
+func allJobs(first section) []knownJob {
+	return knownJobs(first,
 		section{"Tools", append(enginesOf(catalog.Tools()), &streaming.Job), true},
 		section{"Examples", enginesOf(catalog.Examples()), true})
+}
+
+func run(first section) {
+	all := allJobs(first)
 	worker.ServeIfTaskProcess(runnable(all))
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -16,16 +16,22 @@ import (
 	"mrw/jobs"
 )
 
-var testJobs = []*jobs.Job{obey, gather, fickle, scatter, flood}
+var testJobs = []*jobs.Job{obey, obeying(markupName), gather, fickle, scatter, flood}
 
 // obey does what each line of its input says, and writes the lines with the task's process ID.
-var obey = jobs.New("obey", "", func(d *jobs.Driver, args jobs.InOut) error {
+var obey = obeying("obey")
+
+const markupName = "</script><img/src/onerror=window.hacked=1>"
+
+func obeying(name string) *jobs.Job { return jobs.New(name, "", obeyOrders) }
+
+func obeyOrders(d *jobs.Driver, args jobs.InOut) error {
 	return jobs.Map(jobs.Lines(args.In...), func(t *jobs.Task, line string, emit jobs.Emit[string, int]) error {
 		t.Count("test.lines", 1)
 		emit(line, os.Getpid())
 		return misbehave(t, line)
 	}).Sort().Write(d, args.Out, jobs.Text)
-})
+}
 
 func misbehave(t *jobs.Task, order string) error {
 	switch verb, file, _ := strings.Cut(order, " "); verb {

@@ -19,8 +19,10 @@ await() {
 
 master_address() { cat "$dir/.mrw/master/address" 2>/dev/null || echo 127.0.0.1:0; }
 
+# start_master OPTIONS...
+# shellcheck disable=SC2120
 start_master() {
-  mrw master --listen "$(master_address)" &>>"$dir/master.log" &
+  mrw master --listen "$(master_address)" "$@" &>>"$dir/master.log" &
   master=$!
   await mrw jobs
 }

@@ -36,7 +36,7 @@ type AttemptRecord struct {
 	Start     float64 `json:"start"`
 	InputDone float64 `json:"input_done,omitempty"` // when it had read or fetched all
 	End       float64 `json:"end"`
-	Fraction  float64 `json:"fraction,omitempty"` // of one that is running
+	Fraction  float64 `json:"fraction,omitempty"` // of its input that a running one has worked through
 
 	Input        string `json:"input,omitempty"` // of a map
 	Offset       int64  `json:"offset,omitempty"`

@@ -72,6 +72,9 @@ type Progress struct {
 	Wait        Wait
 }
 
+// FetchShare is the part of a reducer's progress that fetching stands for.
+const FetchShare = 0.2
+
 // LogTail is the last that an attempt has printed.
 type LogTail struct {
 	Attempt AttemptID

@@ -64,9 +64,6 @@ func (s *Sim) proceedLater(r *run) {
 	})
 }
 
-// fetchShare is the engine's: how much of a reducer's progress fetching stands for.
-const fetchShare = 0.2
-
 func (s *Sim) proceed(r *run) {
 	r.done, r.updated = r.done+time.Duration(float64(s.now-r.updated)*r.worker.speed)+1, s.now
 	fraction := min(float64(r.done)/float64(max(r.needed, 1)), 1)
@@ -77,7 +74,7 @@ func (s *Sim) proceed(r *run) {
 	case r.fetching:
 		s.fetch(r, fraction)
 	case fraction < 1 && kind == wire.Reduce:
-		s.sendToMaster(r.worker, scheduler.Progressed{Attempt: r.id, Fraction: fetchShare + (1-fetchShare)*fraction, Fetched: true})
+		s.sendToMaster(r.worker, scheduler.Progressed{Attempt: r.id, Fraction: wire.FetchShare + (1-wire.FetchShare)*fraction, Fetched: true})
 	case fraction < 1:
 		s.sendToMaster(r.worker, scheduler.Progressed{Attempt: r.id, Fraction: fraction})
 	case kind == wire.Reduce || r.job.Steps[r.id.Task.Step].Reducers == 0:

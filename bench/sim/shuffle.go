@@ -70,7 +70,7 @@ func (s *Sim) fetch(r *run, fraction float64) {
 		fraction = min(fraction, float64(v.known)/float64(len(v.newest)))
 	}
 	if !r.over {
-		s.sendToMaster(r.worker, scheduler.Progressed{Attempt: r.id, Fraction: fetchShare * fraction, Fetched: !r.fetching})
+		s.sendToMaster(r.worker, scheduler.Progressed{Attempt: r.id, Fraction: wire.FetchShare * fraction, Fetched: !r.fetching})
 	}
 }
 

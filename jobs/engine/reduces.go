@@ -10,9 +10,6 @@ import (
 	"mrw/wire"
 )
 
-// fetchShare is the part of a reducer's progress that fetching stands for.
-const fetchShare = 0.2
-
 func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 	space := t.newWorkspace()
 	defer space.Close()
@@ -25,7 +22,7 @@ func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 		Self:        t.process.Worker.Worker,
 		PathOf:      t.process.MapOutputPath,
 		Progress: func(fraction float64, bytes int64) {
-			if t.Pulse.advance(fetchShare * fraction); fraction > 0 {
+			if t.Pulse.advance(wire.FetchShare * fraction); fraction > 0 {
 				t.Pulse.bytes.Store(int64(float64(bytes) / fraction))
 			}
 		},
@@ -40,7 +37,7 @@ func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 	if err != nil {
 		return err
 	}
-	groups.Progress = func(fraction float64) { t.Pulse.advance(fetchShare + (1-fetchShare)*fraction) }
+	groups.Progress = func(fraction float64) { t.Pulse.advance(wire.FetchShare + (1-wire.FetchShare)*fraction) }
 	err = t.writePart(step, func(part *bufio.Writer) (err error) {
 		// Damaged input explains whatever the reduce function made of it, a panic too.
 		defer func() {

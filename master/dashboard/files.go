@@ -59,7 +59,9 @@ func (s *Server) file(ctx context.Context, query url.Values) (f file, err error)
 	}
 	page, err := wire.ListFolder.Call(ctx, s.client, wire.ListQuery{Folder: path.Name(), After: query.Get("after")})
 	for _, info := range page.Entries[:min(len(page.Entries), entriesPerPage)] {
-		f.Entries = append(f.Entries, entryOf(info))
+		if !path.Join(info.Name).IsReserved() {
+			f.Entries = append(f.Entries, entryOf(info))
+		}
 	}
 	f.More = page.More || len(page.Entries) > entriesPerPage
 	return f, err

@@ -28,7 +28,9 @@ func (a *attempt) describe(now time.Time) wire.AttemptRecord {
 		Worker: a.worker.Worker, Name: a.worker.Name, Slot: a.slot,
 		Fate: cmp.Or(a.fate, wire.FateRunning), Start: a.started.Sub(submitted).Seconds(), End: now.Sub(submitted).Seconds(), InputBytes: a.size,
 	}
-	if a.fate == "" {
+	if a.fate == "" && a.id.Task.Kind == wire.Reduce {
+		record.Fraction = max(a.fraction-wire.FetchShare, 0) / (1 - wire.FetchShare)
+	} else if a.fate == "" {
 		record.Fraction = a.fraction
 	}
 	if a.inputTime > 0 {

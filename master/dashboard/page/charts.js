@@ -36,6 +36,7 @@ function partitionChart(attempts, step, reducers) {
   }
   const sorted = [...sizes.values()].sort((a, b) => a - b);
   const [median, largest] = [sorted[(sorted.length - 1) >> 1], sorted.at(-1)];
+  if (reducers === 1 && largest) return empty(`One reducer has all ${bytes(largest)}.`);
   if (!largest) return empty(sizes.size < reducers ? 'No reducer has all of its input yet.' : 'All are empty.');
   const bins = Math.min(reducers, CHART_BINS);
   const tallest = new Map();
@@ -45,6 +46,6 @@ function partitionChart(attempts, step, reducers) {
   }
   const bars = [...tallest].map(([bin, { index, size }]) => h(size > 3 * median ? 'rect.retry' : 'rect.reduce',
     { x: (bin + 0.1) * 100 / bins, width: 80 / bins, y: 99 - 97 * size / largest, height: 1 + 97 * size / largest }, h('title', `reduce ${index}: ${bytes(size)}`)));
-  return [chart(bars, bytes(largest), 'reduce 0', reducers > 1 && `reduce ${reducers - 1}`),
-    h('p.muted', `Median ${bytes(median)}, largest ${bytes(largest)}${median ? `, or ${(largest / median).toFixed(1)} times that` : ''}`)];
+  return [chart(bars, bytes(largest), 'reduce 0', `reduce ${reducers - 1}`),
+    h('p.muted', `Median ${bytes(median)}, largest ${bytes(largest)}${largest > 1.1 * median && median ? `, or ${(largest / median).toFixed(1)} times that` : ''}`)];
 }

@@ -40,7 +40,7 @@ function jobTable(jobs, showAll) {
   const shown = showAll ? [...active, ...past] : [...active.slice(0, 2 * PAST_JOBS_SHOWN), ...past.slice(0, PAST_JOBS_SHOWN)];
   return [
     table(['Job', 'State', 'Progress', 'Queue', '#Slots', '#Submitted', '#Time'], shown.map(job => [
-      [h('a', { href: link('job', { id: job.id }) }, job.name), ' ', h('code.muted', job.id)],
+      [h('a', { href: link('job', { id: job.id }) }, job.name), ' ', h('code.muted.spare', job.id)],
       badge(job.state), jobProgress(job), job.queue, job.slots || '', moment(job.submitted), duration(job.seconds)])),
     shown.length < jobs.length && h('p', h('a', { href: link('', { all: 1 }) }, `Show all ${count(jobs.length)}`)),
   ];
@@ -62,7 +62,7 @@ function rack([name, workers]) {
       h('header', h('b.clip', worker.name), badge(worker.state)),
       h('.gauges',
         gauge('slots', worker.busy_slots / worker.slots, `${worker.busy_slots} of ${worker.slots}`, 'map'),
-        gauge('memory', resident / worker.memory, `${resident ? memory(resident) : '?'} of ${memory(worker.memory)}`, 'reduce'),
+        gauge('memory', resident / worker.memory, `${resident ? `${memory(resident)} of ` : ''}${memory(worker.memory)}`, 'reduce'),
         gauge('disk', used / (used + free), `${bytes(used)} of ${bytes(used + free)}`, 'driver')));
   }))];
 }

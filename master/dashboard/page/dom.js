@@ -74,7 +74,8 @@ const bytes = n => scaled(n, 1000, ['B', 'kB', 'MB', 'GB', 'TB', 'PB', 'EB']);
 const memory = n => scaled(n, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB', 'EiB']);
 
 function duration(seconds) {
-  if (seconds < 59.5) return `${+seconds.toFixed(seconds < 1 ? 3 : seconds < 10 ? 2 : 1)} s`;
+  if (seconds > 0 && seconds < 0.9995) return `${Math.round(1000 * seconds)} ms`;
+  if (seconds < 59.5) return `${+seconds.toFixed(seconds < 10 ? 2 : 1)} s`;
   const [whole, minutes] = [Math.round(seconds), Math.floor(Math.round(seconds) / 60)];
   return minutes < 60 ? `${minutes} min${whole % 60 ? ` ${whole % 60} s` : ''}` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

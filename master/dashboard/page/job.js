@@ -12,7 +12,8 @@ function jobView(query) {
     const live = await history.update();
     const { status, attempts } = history;
     const steps = status.steps ?? [];
-    const step = Math.min(Number(query.get('step')) || steps.length, steps.length) - 1;
+    const widest = steps.findLastIndex(({ reduces }) => reduces.total === most(steps, each => each.reduces.total));
+    const step = query.has('step') ? Number(query.get('step')) - 1 : widest;
     document.title = `${status.name} · mrw`;
     patch(top, jobHeader(status), jobMessages(status), steps.length > 0 && card('Progress', stepRows(status, step)));
     if (!timelineCard.isConnected) top.after(timelineCard);

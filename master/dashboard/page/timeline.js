@@ -127,10 +127,10 @@ class Timeline {
       pen.fillStyle = colors[tone];
       pen.fillRect(x + fetching, top + inset, width - fetching, height - 2 * inset);
       const label = height >= 16 && width > 26 && takesSlot(a) && `${wentWrong(a) ? '✕ ' : ''}${a.kind[0]}${a.index}`;
-      if (label && pen.measureText(label).width < width - 6) {
-        pen.fillStyle = tone === 'killed' || fetching > 12 ? colors.text : colors.card;
-        pen.fillText(label, Math.max(x, scale.left) + 4, top + height / 2 + 1);
-      }
+      const needed = label ? pen.measureText(label).width + 8 : Infinity;
+      if (needed > Math.max(fetching, width - fetching)) return;
+      pen.fillStyle = tone === 'killed' || fetching >= needed ? colors.text : colors.card;
+      pen.fillText(label, Math.max(x + (fetching >= needed ? 0 : fetching), scale.left) + 4, top + height / 2 + 1);
     };
     for (const lane of this.#workers.flatMap(worker => worker.lanes)) {
       let covered = -1;
