@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -103,6 +104,20 @@ func (c *credentials) connect() (*wire.Client, error) {
 		notice.Do(func() { fmt.Fprintln(os.Stderr, "master: away, and being waited for:", printableLine(reason.Error())) })
 	}
 	return client, nil
+}
+
+// hasCluster reports whether a cluster has been named, or this machine's master is up.
+func (c *credentials) hasCluster(ctx context.Context) bool {
+	if cmp.Or(c.masters, os.Getenv("MRW_MASTER")) != "" {
+		return true
+	}
+	client, err := c.connect()
+	if err != nil {
+		return false
+	}
+	defer client.Close()
+	_, err = wire.FindMasters.CallOnce(ctx, client, wire.None{})
+	return err == nil || errors.Is(err, wire.ErrNoLeader)
 }
 
 // clientCommand completes a command that talks to the master.

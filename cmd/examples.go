@@ -36,6 +36,8 @@ var examples = map[string]string{
 	"fs getmerge":           "mrw fs getmerge /counts counts.tsv",
 	"fs setrep":             "mrw fs setrep 2 /logs",
 	"fs fsck":               "mrw fs fsck /logs",
+	"bench":                 "mrw bench terasort",
+	"bench terasort":        "mrw bench terasort --size 10GB --report sort.html",
 	"chaos":                 "mrw chaos kill-worker --web",
 	"hadoop":                "mrw hadoop fs -ls /",
 	"completion":            "mrw completion bash",

@@ -33,11 +33,15 @@ func logsCommand() *cli.Command {
 			if err == nil {
 				err = r.showNews(c.Context)
 			}
-			if err != nil || !follow || status.State.Ended() {
-				return cmp.Or(err, r.explainSilence())
-			} else if wire.Sleep(c.Context, 250*time.Millisecond) != nil {
-				return nil //nolint:nilerr // Ctrl-C is how following ends
+			switch {
+			case follow && c.Err() != nil: // Ctrl-C is how following ends
+				return nil
+			case err != nil:
+				return err
+			case !follow || status.State.Ended():
+				return r.explainSilence()
 			}
+			_ = wire.Sleep(c.Context, 250*time.Millisecond)
 		}
 	})
 }
@@ -87,11 +91,11 @@ func (r *logReader) show(ctx context.Context, a wire.AttemptRecord) {
 	} else if shown.ended {
 		return
 	}
-	text, _ := wire.ReadTrace.Call(ctx, r.client, wire.TraceQuery{Worker: a.Worker, Attempt: id, Trace: wire.Log, Offset: shown.bytes}) // the tail stands in
+	text, unread := wire.ReadTrace.Call(ctx, r.client, wire.TraceQuery{Worker: a.Worker, Attempt: id, Trace: wire.Log, Offset: shown.bytes})
 	shown.bytes, shown.ended = shown.bytes+int64(len(text)), a.Fate != wire.FateRunning
 	news := string(text)
-	if shown.ended && a.HasLog && shown.bytes == 0 {
-		news = fmt.Sprintf("[worker %s is away, or no longer has the whole log]\n%s", a.Name, a.LogTail)
+	if shown.ended && a.HasLog && (shown.bytes == 0 || unread != nil) {
+		news = fmt.Sprintf("[worker %s is away, or no longer has the whole log; this is its end]\n%s", a.Name, a.LogTail)
 	}
 	if detail := strings.TrimSpace(a.Detail); !strings.Contains(a.LogTail, detail) && !strings.Contains(news, detail) {
 		news += detail + "\n"

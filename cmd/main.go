@@ -52,7 +52,7 @@ func commands(all []knownJob, detached func(wire.JobID)) []*cli.Command {
 	}
 	add("Jobs", runCommand(all), submitCommand(all, detached), listCommand(all), jobsCommand(), statusCommand(), waitCommand(), logsCommand(), killCommand())
 	add("Cluster", masterCommand(), joinCommand(), workersCommand(), mastersCommand(), drainCommand(), webCommand(), fsCommand())
-	add("More", chaosCommand(), &cli.Command{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job"}, completionCommand())
+	add("More", benchCommand(), chaosCommand(), &cli.Command{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job"}, completionCommand())
 	prepare(commands, "")
 	return commands
 }

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -145,7 +146,7 @@ func TestTheLastMasterRecovers(t *testing.T) {
 	c := u.threeMasters(1)
 	content := u.noise("file", 100)
 	u.mrw("fs", "put", "file", "/file")
-	survivor, _ := u.leader(c)
+	survivor, former := u.leader(c)
 	u.mentions(u.fails(1, "master", "recover", "--dir", survivor.Dir), "in use")
 	for _, m := range c.Masters {
 		m.Kill()
@@ -154,6 +155,7 @@ func TestTheLastMasterRecovers(t *testing.T) {
 	u.check(survivor.Start())
 	u.check(c.AwaitWorker(u.Context(), c.Workers[0], wire.Alive))
 	u.mustRead("/file", content)
+	u.mentions(u.fails(1, "master", "--dir", former[0].Dir, "--listen", "127.0.0.1:0", "--join", string(survivor.Address)), "no longer has")
 }
 
 func TestBackupIsRestoredAtAnotherAddress(t *testing.T) {
@@ -221,4 +223,25 @@ func TestLeakedTokenIsReplaced(t *testing.T) {
 	u.env = append(u.env, fmt.Sprintf("MRW_TOKEN=%s", must(os.ReadFile(c.TokenFile))))
 	u.eventually("the worker is back", func() bool { return strings.Contains(u.mrw("workers"), "alive") })
 	u.mustRead("/file", content)
+}
+
+func TestMastersThatSwapAddressesAreListedRight(t *testing.T) {
+	u := newUser(t)
+	c := u.threeMasters(0)
+	idsByAddress := func() map[wire.Address]wire.MasterID {
+		ids := map[wire.Address]wire.MasterID{}
+		for _, m := range must(wire.ListMasters.Call(u.Context(), c.Client, wire.None{})) {
+			ids[m.Address] = m.ID
+		}
+		return ids
+	}
+	before, a, b := idsByAddress(), c.Masters[1], c.Masters[2]
+	a.Kill()
+	b.Kill()
+	a.Address, b.Address = b.Address, a.Address
+	u.check(errors.Join(a.Start(), b.Start()))
+	u.eventually("each is listed where it is", func() bool {
+		after := idsByAddress()
+		return after[a.Address] == before[b.Address] && after[b.Address] == before[a.Address]
+	})
 }

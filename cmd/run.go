@@ -19,11 +19,7 @@ func runCommand(all []knownJob) *cli.Command {
 	var web webOption
 	command := &cli.Command{
 		Name: "run", Usage: "run a job on a private cluster on this machine",
-		Flags: append([]cli.Flag{
-			option(&config.Workers, "workers", "start `N` workers, which divide the machine's defaults", "2", between(1, 256)),
-			option(&config.Dir, "dir", "keep scratch data in `DIR`", "$TMPDIR, or /var/tmp", parseText),
-			web.flag("show the job in a browser until Ctrl-C"),
-		}, budgetFlags(&config.Budget)...),
+		Flags: append(privateFlags(&config), web.flag("show the job in a browser until Ctrl-C")),
 	}
 	return jobCommand(command, all, func(c *cli.Context, r *request) error {
 		for _, arg := range r.paths {
@@ -33,16 +29,11 @@ func runCommand(all []knownJob) *cli.Command {
 		}
 		ctx, stop := soleKeeper(c.Context)
 		defer stop()
-		cluster, err := private.Start(ctx, config)
-		if errors.Is(err, wire.ErrInvalid) {
-			return usageError{err}
-		} else if err != nil {
+		cluster, err := startPrivate(ctx, config, r.Options)
+		if err != nil {
 			return err
 		}
 		defer cluster.Stop()
-		if r.Options.TaskMemory > cluster.Budget.Memory {
-			return usagef("--task-memory is more than the %s of a worker: raise --memory", humanize.IBytes(uint64(cluster.Budget.Memory)))
-		}
 		if r.Scratch, err = cluster.Scratch(r.ID, r.Output); err != nil {
 			return err
 		}
@@ -57,6 +48,25 @@ func runCommand(all []knownJob) *cli.Command {
 		defer linger(ctx)
 		return complain(r.see(ctx))
 	})
+}
+
+func privateFlags(config *private.Config) []cli.Flag {
+	return append([]cli.Flag{
+		option(&config.Workers, "workers", "start `N` workers, which divide the machine's defaults", "2", between(1, 256)),
+		option(&config.Dir, "dir", "keep scratch data in `DIR`", "$TMPDIR, or /var/tmp", parseText),
+	}, budgetFlags(&config.Budget)...)
+}
+
+// startPrivate refuses a job that would wait for ever, as no other worker can join.
+func startPrivate(ctx context.Context, config private.Config, options wire.Options) (*private.Cluster, error) {
+	cluster, err := private.Start(ctx, config)
+	if errors.Is(err, wire.ErrInvalid) {
+		return nil, usageError{err}
+	} else if err == nil && options.TaskMemory > cluster.Budget.Memory {
+		cluster.Stop()
+		return nil, usagef("--task-memory is more than the %s of a worker: raise --memory", humanize.IBytes(uint64(cluster.Budget.Memory)))
+	}
+	return cluster, err
 }
 
 // soleKeeper is for a command that nobody would clean up after. A closed pipe or

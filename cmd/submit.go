@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,26 +37,20 @@ func submitCommand(all []knownJob, detached func(wire.JobID)) *cli.Command {
 		}
 		defer r.client.Close()
 		s := storeOf(r.client)
-		staging, staged := context.WithCancel(c.Context)
-		defer staged()
-		go func() {
-			for wire.Sleep(staging, wire.UploadLease/5) == nil {
-				_, _ = wire.KeepStaging.CallOnce(staging, r.client, r.ID) // if the folder is collected, the upload fails
-			}
-		}()
-		err = r.stage(staging, s)
+		defer r.client.KeepStaged(c.Context, r.ID)()
+		err = r.stage(c.Context, s)
 		if r.Scratch = wire.Staging(r.ID).Join(wire.StagedScratch); r.Output.Scheme() == wire.SchemeFile {
 			r.Scratch = store.ScratchBeside(r.Output, r.ID)
 		}
 		if err == nil {
-			err = r.ship(staging, s, binaries)
+			err = r.ship(c.Context, s, binaries)
 		}
 		if err == nil {
 			if err = r.submit(c.Context); errors.Is(err, wire.ErrUnavailable) {
 				return err // the master may have the job, and then it needs its input
 			}
 		}
-		switch staged(); {
+		switch {
 		case err != nil:
 			_ = s.RemoveAll(context.WithoutCancel(c.Context), wire.Staging(r.ID)) // the first error says more
 			return err
@@ -78,22 +71,25 @@ func (r *request) submit(ctx context.Context) error {
 	return err
 }
 
-// see sees a job through. If ctx ends it kills the job, and still waits for it to be cleaned up.
-func (r *request) see(ctx context.Context) error {
+// follow shows a job until it ends. If ctx ends it kills the job, and still waits for it to be cleaned up.
+func (r *request) follow(ctx context.Context, quiet bool) (wire.JobStatus, error) {
 	steady, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer giveUp(nil)
-	spare := context.AfterFunc(ctx, func() {
-		if _, err := wire.KillJob.Call(steady, r.client, r.ID); err != nil {
-			giveUp(fmt.Errorf("%s may still be running: %w", r.ID, err))
+	id := r.ID
+	defer context.AfterFunc(ctx, func() {
+		if _, err := wire.KillJob.Call(steady, r.client, id); err != nil {
+			giveUp(fmt.Errorf("%s may still be running: %w", id, err))
 		}
-	})
-	status, err := watch(steady, r.client, r.ID, r.asJSON)
-	if spare(); err != nil {
+	})()
+	return watch(steady, r.client, id, quiet)
+}
+
+// see sees a job through. What is to be kept of it is saved even if it fails, when that is wanted most.
+func (r *request) see(ctx context.Context) error {
+	status, err := r.follow(ctx, r.asJSON)
+	if err != nil {
 		return err
 	}
-	saveErr := r.keep.save(steady, r.client, r.ID) // a failed job's page is wanted most
-	if err = conclude(ctx, r.client, status, r.asJSON, false); err != nil && saveErr != nil {
-		_ = complain(saveErr) // the job's failure decides the status
-	}
-	return cmp.Or(err, saveErr)
+	err = complain(conclude(ctx, r.client, status, r.asJSON, false))
+	return errors.Join(err, complain(r.keep.save(context.WithoutCancel(ctx), r.client, r.ID)))
 }

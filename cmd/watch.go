@@ -27,14 +27,14 @@ func printJSON[T any](value T) error {
 	return encoder.Encode(value)
 }
 
-// watch shows a job's progress until it ends.
-func watch(ctx context.Context, client *wire.Client, id wire.JobID, asJSON bool) (wire.JobStatus, error) {
+// watch shows a job's progress until it ends and, unless quiet, what its driver prints.
+func watch(ctx context.Context, client *wire.Client, id wire.JobID, quiet bool) (wire.JobStatus, error) {
 	display := newDisplay()
 	defer display.close()
 	shown := 0
 	return client.Follow(ctx, id, func(status wire.JobStatus) {
 		display.update(status)
-		for ; shown < len(status.Printed) && !asJSON; shown++ {
+		for ; shown < len(status.Printed) && !quiet; shown++ {
 			display.print(status.Printed[shown])
 		}
 	})
@@ -58,18 +58,25 @@ func conclude(ctx context.Context, client *wire.Client, status wire.JobStatus, a
 			return err
 		}
 	}
-	switch {
-	case status.State == wire.Killed:
-		return fmt.Errorf("%s was killed", status.ID)
-	case status.State == wire.Failed:
-		printFailure(os.Stderr, "mrw: ", status.Failure)
-		return errReported
-	case !asJSON:
+	if status.State == wire.Succeeded && !asJSON {
 		printHeadline(os.Stderr, status)
 		printCounters(os.Stderr, status.Counters)
 		printHindrances(os.Stderr, status)
 	}
-	return nil
+	return verdict(status)
+}
+
+// verdict is nil for a job that has succeeded. It shows why one has failed.
+func verdict(status wire.JobStatus) error {
+	switch status.State {
+	case wire.Killed:
+		return fmt.Errorf("%s was killed", status.ID)
+	case wire.Failed:
+		printFailure(os.Stderr, "mrw: ", status.Failure)
+		return errReported
+	default:
+		return nil
+	}
 }
 
 func printFailure(w io.Writer, prefix string, failure *wire.Failure) {

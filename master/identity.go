@@ -56,6 +56,7 @@ func BelongsToCluster(folder *store.NodeFolder) bool {
 // identify returns the master's cluster: the one that it is to join, the folder's, or a new one.
 func (m *Master) identify(ctx context.Context) (wire.ClusterID, error) {
 	folder, offered := m.config.Folder, identity{identityVersion, wire.NewID[wire.ClusterID]()}
+	var stranger bool
 	switch {
 	case m.config.Join != "" && m.storage.used && !BelongsToCluster(folder):
 		return "", fmt.Errorf("%s has the log of some other cluster: give a new master an empty --dir", folder.Path)
@@ -64,6 +65,7 @@ func (m *Master) identify(ctx context.Context) (wire.ClusterID, error) {
 		if err == nil {
 			member.Close()
 			offered.Cluster = member.Cluster
+			stranger = m.storage.used && m.isUnknownTo(ctx, m.config.Join)
 		} else if m.storage.used {
 			offered.Cluster = "" // it has joined before, and all the masters may be starting
 		} else {
@@ -84,6 +86,9 @@ func (m *Master) identify(ctx context.Context) (wire.ClusterID, error) {
 	if m.config.Join != "" && offered.Cluster != "" && offered != saved {
 		return "", wire.Errorf(wire.ErrOtherCluster, "%s belongs to cluster %s, and %s to cluster %s: give a new master an empty --dir",
 			folder.Path, saved.Cluster, m.config.Join, offered.Cluster)
+	}
+	if stranger { // it would go on with a history of its own
+		return "", fmt.Errorf("%s is the folder of a master that the cluster no longer has: to join again, start from an empty --dir", folder.Path)
 	}
 	if _, err := ReadToken(folder.Path); !errors.Is(err, fs.ErrNotExist) {
 		return saved.Cluster, err

@@ -69,7 +69,12 @@ func (r *reign) recordAddresses() {
 			address = r.master.Address
 		}
 		if address != "" && raft.ServerAddress(address) != server.Address {
-			_ = r.raft.AddVoter(server.ID, raft.ServerAddress(address), 0, 0).Error() // if not now, then next time
+			if slices.ContainsFunc(r.members(), func(other raft.Server) bool { return other.Address == raft.ServerAddress(address) }) {
+				address = wire.Address(server.ID) // until that one has moved too, which may be to this one's old address
+			}
+			if raft.ServerAddress(address) != server.Address {
+				_ = r.raft.AddVoter(server.ID, raft.ServerAddress(address), 0, 0).Error() // if not now, then next time
+			}
 		}
 	}
 }

@@ -37,7 +37,7 @@ func (m *Master) await(ctx context.Context, holds func() bool) error {
 	return nil
 }
 
-// contactPatience is how long a new master waits for the leader's first message.
+// contactPatience is how long a new master waits for a message from the leader.
 const contactPatience = 10 * time.Second
 
 // enlist asks for a vote only when it has the log. A voter that the leader cannot reach
@@ -52,7 +52,7 @@ func (m *Master) enlist(ctx context.Context) error {
 	asked := time.Now()
 	err := m.await(ctx, func() bool {
 		_, request.Voter = m.journal.member(request.ID)
-		return request.Voter || m.journal.raft.LastContact().IsZero() && time.Since(asked) > contactPatience
+		return request.Voter || min(time.Since(m.journal.raft.LastContact()), time.Since(asked)) > contactPatience
 	})
 	if err == nil && !request.Voter {
 		err = fmt.Errorf("the leader cannot reach this master at %s: open the port, or pass --advertise", m.Address)
@@ -81,7 +81,7 @@ func (m *Master) watchSeat() error {
 		if leader != "" {
 			told, ledAt = leader, time.Now()
 		} else if time.Since(ledAt) > 3*electionTimeout {
-			if m.wasRemoved() {
+			if m.isUnknownTo(m.life, m.masters()...) {
 				m.config.Log.Info("removed from the cluster, and leaving: to join again, start from an empty folder")
 				return nil
 			} else if _, reason := m.guide(); told != nobody {
@@ -95,12 +95,14 @@ func (m *Master) watchSeat() error {
 
 const nobody raft.ServerID = "nobody"
 
-// wasRemoved asks the cluster, since the leader may never have sent that entry here.
-func (m *Master) wasRemoved() bool {
-	client := wire.NewClient(m.config.Token, m.masters()...)
+// isUnknownTo reports whether these members have a leader that does not list this master.
+// Its own log cannot tell, as the entry that removed it may never have been sent here.
+func (m *Master) isUnknownTo(ctx context.Context, members ...wire.Address) bool {
+	client := wire.NewClient(m.config.Token, members...)
 	defer client.Close()
-	defer context.AfterFunc(m.life, client.Close)()
-	masters, err := wire.ListMasters.CallOnce(m.life, client, wire.None{})
+	ctx, cancel := context.WithTimeout(ctx, linkTimeout)
+	defer cancel()
+	masters, err := wire.ListMasters.CallOnce(ctx, client, wire.None{})
 	return err == nil && !slices.ContainsFunc(masters, func(other wire.MasterStatus) bool { return other.ID == m.storage.id })
 }
 

@@ -74,14 +74,10 @@ func (s *storage) load(folder *store.NodeFolder) (err error) {
 		return err
 	}
 	if s.id = cmp.Or(wire.MasterID(saved), firstID); saved == nil && !s.used {
-		return s.rename()
+		s.id = wire.NewID[wire.MasterID]()
+		return s.stable.Set(idKey, []byte(s.id))
 	}
 	return nil
-}
-
-func (s *storage) rename() error {
-	s.id = wire.NewID[wire.MasterID]()
-	return s.stable.Set(idKey, []byte(s.id))
 }
 
 // alone is a cluster of this master. Its address is filled in once it leads.
@@ -99,12 +95,13 @@ func (s *storage) found() error {
 // secede makes this the only master, with a state that is the log applied to initial.
 // It takes a new ID, so that its former peers cannot count on it.
 func (s *storage) secede(initial *state) error {
-	if err := s.rename(); err != nil {
-		return err
-	}
+	s.id = wire.NewID[wire.MasterID]()
 	_, nowhere := raft.NewInmemTransport("")
 	err := raft.RecoverCluster(s.raftConfig(), initial, s.logs, s.stable, s.snapshots, nowhere, s.alone())
-	return cmp.Or(initial.damage(), err)
+	if err = cmp.Or(initial.damage(), err); err != nil {
+		return err
+	}
+	return s.stable.Set(idKey, []byte(s.id))
 }
 
 func (s *storage) close() {

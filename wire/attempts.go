@@ -33,6 +33,7 @@ type AttemptRecord struct {
 	Slot   int      `json:"slot"` // the first of those that it took, if any
 	Fate   Fate     `json:"state"`
 
+	Queued    float64 `json:"queued,omitempty"` // how long its step had waited, if it is the first
 	Start     float64 `json:"start"`
 	InputDone float64 `json:"input_done,omitempty"` // when it had read or fetched all
 	End       float64 `json:"end"`

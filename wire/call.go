@@ -62,7 +62,11 @@ func (m Method[Request, Response]) CallOnce(ctx context.Context, master Caller, 
 
 func (m Method[Request, Response]) call(ctx context.Context, master Caller, id CallID, request Request) (Response, error) {
 	var answer reply[Response]
-	stream, err := master.Open()
+	open := master.Open
+	if client, ok := master.(*Client); ok {
+		open = func() (net.Conn, error) { return client.open(ctx) }
+	}
+	stream, err := open()
 	if err != nil {
 		return answer.Response, unanswered(ctx, err)
 	}

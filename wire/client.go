@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"net"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/yamux"
+	"golang.org/x/sync/singleflight"
 )
 
 // Client is a command's connection to the leader. It dials when first used,
@@ -23,9 +23,9 @@ type Client struct {
 	life  context.Context
 	close context.CancelFunc
 
-	mu              sync.Mutex
-	session         *yamux.Session
-	reached, served atomic.Bool // a leader has ever accepted it, and answered it
+	dialing singleflight.Group
+	session atomic.Pointer[yamux.Session] // the latest
+	served  atomic.Bool                   // a leader has ever answered it
 }
 
 // NewClient returns a client of the cluster that these nodes are members of.
@@ -37,28 +37,43 @@ func NewClient(token Token, members ...Address) *Client {
 }
 
 // Open implements [Caller].
-func (c *Client) Open() (net.Conn, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session == nil || c.session.IsClosed() {
-		leader, err := c.Dial(c.life, ServiceClient)
-		if err != nil {
-			return nil, err
+func (c *Client) Open() (net.Conn, error) { return c.open(c.life) }
+
+// open shares one dial among all who want it, and any of them may give up.
+func (c *Client) open(ctx context.Context) (net.Conn, error) {
+	if session := c.session.Load(); session == nil || session.IsClosed() {
+		select {
+		case dialed := <-c.dialing.DoChan("", c.connect):
+			if dialed.Err != nil {
+				return nil, dialed.Err
+			}
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
 		}
-		c.session = c.Session(leader)
-		c.reached.Store(true)
 	}
-	return c.session.Open()
+	return c.session.Load().Open()
+}
+
+func (c *Client) connect() (any, error) {
+	if session := c.session.Load(); session != nil && !session.IsClosed() {
+		return nil, nil
+	}
+	leader, err := c.Dial(c.life, ServiceClient)
+	if err != nil {
+		return nil, err
+	}
+	if c.session.Store(c.Session(leader)); c.life.Err() != nil {
+		c.Close()
+	}
+	return nil, nil
 }
 
 // Close ends the connection and any calls on it.
 func (c *Client) Close() {
 	c.close()
 	c.Peers.Close()
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.session != nil {
-		c.session.Close()
+	if session := c.session.Load(); session != nil {
+		session.Close()
 	}
 }
 
@@ -80,7 +95,7 @@ func (c *Client) awaitMaster(ctx context.Context, err error, awaySince *time.Tim
 	case c.life.Err() != nil:
 		return false
 	case c.served.Load():
-	case errors.Is(err, ErrNoLeader) || c.reached.Load():
+	case errors.Is(err, ErrNoLeader) || c.session.Load() != nil:
 		patience = electionPatience
 	default:
 		return false
@@ -104,4 +119,15 @@ func (c *Client) Follow(ctx context.Context, job JobID, show func(JobStatus)) (l
 		show(last)
 	}
 	return last, nil
+}
+
+// KeepStaged keeps a staging folder that has no job yet from being collected, until stop is called.
+func (c *Client) KeepStaged(ctx context.Context, job JobID) (stop func()) {
+	ctx, stop = context.WithCancel(ctx)
+	go func() {
+		for Sleep(ctx, UploadLease/5) == nil {
+			_, _ = KeepStaging.CallOnce(ctx, c, job) // if the folder is collected, its use fails
+		}
+	}()
+	return stop
 }

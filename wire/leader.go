@@ -65,7 +65,7 @@ const (
 )
 
 // Dial connects to the first node that offers the service, and fails once all have
-// declined. While it waits for a silent one, it keeps asking those that may come to lead.
+// declined. While it waits for a silent one, it keeps asking the others.
 func (l *Locator) Dial(ctx context.Context, service Service) (*Conn, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -104,15 +104,15 @@ func (l *Locator) Dial(ctx context.Context, service Service) (*Conn, error) {
 			l.Learn(append([]Address{a.address}, a.conn.Masters...)...)
 			return a.conn, nil
 		}
-		if reasons[a.address] = a.err; errors.Is(a.err, ErrNoLeader) {
+		if reasons[a.address] = a.err; !IsRefusal(a.err) {
 			go ask(a.address, askAgainAfter)
 		}
 		if directions, ok := errors.AsType[*redirect](a.err); ok {
 			l.Learn(directions.masters...)
-			for _, address := range Distinct(asked, directions.masters)[len(asked):] {
-				asked = append(asked, address)
-				go ask(address, 0)
-			}
+		}
+		for _, address := range Distinct(asked, l.Known())[len(asked):] {
+			asked = append(asked, address)
+			go ask(address, 0)
 		}
 	}
 	return nil, reasons[slices.MaxFunc(asked, func(a, b Address) int { return relevance(reasons[a]) - relevance(reasons[b]) })]

@@ -182,14 +182,17 @@ func (p *phase) spilling() wire.Hindrance {
 	}
 }
 
-// waiting is the time before the first task in which the driver was not planning either.
+// waiting is the time until the driver started, and until each step had its first slot.
 func waiting(attempts []wire.AttemptRecord) wire.Hindrance {
 	if len(attempts) == 0 {
 		return wire.Hindrance{}
 	}
 	seconds := slices.MinFunc(attempts, func(a, b wire.AttemptRecord) int { return cmp.Compare(a.Start, b.Start) }).Start
+	for _, a := range attempts {
+		seconds += a.Queued
+	}
 	return wire.Hindrance{
 		Kind: wire.LongWait, Seconds: seconds,
-		Cause: fmt.Sprintf("it waited %.1f s for a worker or for its turn", seconds), Remedy: "--priority or another --queue moves it ahead of other jobs",
+		Cause: fmt.Sprintf("it waited %.1f s for a worker, its turn or a slot", seconds), Remedy: "--priority or another --queue moves it ahead of other jobs",
 	}
 }

@@ -39,6 +39,7 @@ func TestEachCauseIsToldFromTheOthers(t *testing.T) {
 		"slow":                {func(a records) records { a[5].End = 60; return a }, wire.SlowWorker, "5 times as long on b"},
 		"alone":               {func(a records) records { return a[:5] }, wire.LoneReducer, "10.0 s"},
 		"waited":              {func(a records) records { delay(a, 30); return a }, wire.LongWait, "30.0 s"},
+		"queued":              {func(a records) records { a[0].Queued = 8; return a }, wire.LongWait, "8.0 s"},
 		"overtaken": {func(a records) records {
 			backup := a[6]
 			backup.Backup, backup.Worker, backup.Start, backup.End, a[6].Fate, a[6].End = true, "a", 40, 50, wire.FateKilled, 50

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/url"
 	"strings"
 	"syscall"
 	"time"
@@ -43,7 +44,7 @@ func Start(client *wire.Client, address wire.Address, key Key) (*Server, error) 
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{Link: fmt.Sprintf("http://%s/?key=%s", listener.Addr(), key), client: client}
+	s := &Server{Link: fmt.Sprintf("http://%s/?key=%s", listener.Addr(), url.QueryEscape(string(key))), client: client}
 	s.http = &http.Server{
 		Handler: guard(key, s.routes()), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelDebug),

@@ -24,7 +24,7 @@ type attempt struct {
 	slot                    int
 	retry, hasLog           bool
 	wait                    wire.Wait
-	inputTime               time.Duration
+	queued, inputTime       time.Duration
 	fate                    wire.Fate
 	reason, detail, logTail string
 
@@ -54,6 +54,7 @@ func (s *Scheduler) launch(t *task, w *worker) {
 	t.setState(running)
 	if t.id.Kind.TakesSlot() {
 		a.width = j.width(w)
+		a.queued, t.step.plannedAt = s.now.Sub(cmp.Or(t.step.plannedAt, s.now)), time.Time{}
 		if j.owed >= a.width {
 			j.owed -= a.width
 			j.use(usage{slots: -a.width})

@@ -44,14 +44,14 @@ func (s *Scheduler) offer(w *worker) bool {
 	if !w.hasFreeSlot() {
 		return false
 	}
-	var best *task
-	for _, j := range s.active {
-		if st := j.currentStep(); st != nil && (best == nil || byClaim(j, best.job) < 0) && w.willFit(j) {
-			best = cmp.Or(s.nextTask(st, w), best)
+	best := s.neediest(w, w.willFit)
+	if best != nil && !w.fits(best.job) {
+		if s.holding = true; best.job.owed > 0 {
+			return false
 		}
+		best = s.neediest(w, func(j *job) bool { return j.isNewcomer() && w.fits(j) }) // a held slot may be idle for long
 	}
-	if best == nil || !w.fits(best.job) {
-		s.holding = s.holding || best != nil
+	if best == nil {
 		return false
 	}
 	s.launch(best, w)
@@ -59,6 +59,15 @@ func (s *Scheduler) offer(w *worker) bool {
 		s.stirred, s.holding = true, false // reducers, or those that were held back, may now start anywhere
 	}
 	return true
+}
+
+func (s *Scheduler) neediest(w *worker, eligible func(*job) bool) (best *task) {
+	for _, j := range s.active {
+		if st := j.currentStep(); st != nil && (best == nil || byClaim(j, best.job) < 0) && eligible(j) {
+			best = cmp.Or(s.nextTask(st, w), best)
+		}
+	}
+	return best
 }
 
 // willFit reports whether a task of the job has room on the worker, or will have if free

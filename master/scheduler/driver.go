@@ -38,7 +38,7 @@ func (e Plan) apply(s *Scheduler) error {
 		}
 	}
 	s.record(Fact{Job: j.ID, Planned: &e.Plan})
-	s.stirred = true
+	j.open.plannedAt, s.stirred = s.now, true
 	return nil
 }
 

@@ -65,9 +65,11 @@ func byNeed(a, b *job) int {
 	return cmp.Or(cmp.Compare(a.load(a.slots), b.load(b.slots)), cmp.Compare(b.Options.Priority, a.Options.Priority), cmp.Compare(a.served, b.served))
 }
 
-// byClaim is byNeed, except that a slot that was taken for a job goes to that job.
+// byClaim is byNeed, except that a slot that was taken for a job goes to that job, and that
+// reducers that would only wait come last.
 func byClaim(a, b *job) int {
-	return cmp.Or(cmp.Compare(min(b.owed, 1), min(a.owed, 1)), byNeed(a, b))
+	wants := func(j *job) int { return min(j.demand()+len(j.open.stragglers), 1) }
+	return cmp.Or(cmp.Compare(min(b.owed, 1), min(a.owed, 1)), cmp.Compare(wants(b), wants(a)), byNeed(a, b))
 }
 
 // byTurn puts first the job whose driver should start next.

@@ -158,9 +158,11 @@ func (j *job) deserves(gain int, v *job, jobLoss, queueLoss int) bool {
 	return v.load(v.slots-jobLoss) >= j.load(j.slots+gain)
 }
 
+func (j *job) isNewcomer() bool { return j.slots == 0 && j.served < newcomerAllowance }
+
 // mayTakeLast lets a small job through where there are too few slots to share.
 func (j *job) mayTakeLast(v *job) bool {
-	if j.slots > 0 || j.served >= newcomerAllowance || j.mishaps[wire.PreemptedAttempts] > 0 {
+	if !j.isNewcomer() || j.mishaps[wire.PreemptedAttempts] > 0 {
 		return false
 	}
 	return j.account != v.account && j.account.slots == 0 || j.account == v.account && j.Options.Priority > v.Options.Priority
@@ -181,10 +183,13 @@ func (s *Scheduler) preemptDriver(waiting []*job) {
 	}
 	slices.SortStableFunc(drivers, func(a, b *attempt) int { return byTurn(b.task.job, a.task.job) })
 	slices.SortStableFunc(waiting, byTurn)
-	for i, j := range waiting {
-		if i > 0 && waiting[i-1].account == j.account || !s.due(j.submitted.Add(starvation)) {
+	tried := map[*account]bool{}
+	for _, j := range waiting {
+		runnable := func(a *attempt) bool { return j.runsOn(a.worker) }
+		if tried[j.account] || !slices.ContainsFunc(drivers, runnable) || !s.due(j.submitted.Add(starvation)) {
 			continue
 		}
+		tried[j.account] = true // the rest of its queue have no better claim
 		for _, a := range drivers {
 			v := a.task.job
 			outranks := v.account.drivers > j.account.drivers+1 || v.account == j.account && j.Options.Priority > v.Options.Priority

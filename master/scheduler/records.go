@@ -26,7 +26,7 @@ func (a *attempt) describe(now time.Time) wire.AttemptRecord {
 	record := wire.AttemptRecord{
 		TaskID: a.id.Task, Term: a.id.Term, Try: a.id.Try, Backup: a.backup, Retry: a.retry, HasLog: a.hasLog,
 		Worker: a.worker.Worker, Name: a.worker.Name, Slot: a.slot,
-		Fate: cmp.Or(a.fate, wire.FateRunning), Start: a.started.Sub(submitted).Seconds(), End: now.Sub(submitted).Seconds(), InputBytes: a.size,
+		Fate: cmp.Or(a.fate, wire.FateRunning), Start: a.started.Sub(submitted).Seconds(), End: now.Sub(submitted).Seconds(), Queued: a.queued.Seconds(), InputBytes: a.size,
 	}
 	if a.fate == "" && a.id.Task.Kind == wire.Reduce {
 		record.Fraction = max(a.fraction-wire.FetchShare, 0) / (1 - wire.FetchShare)

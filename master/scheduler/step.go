@@ -15,6 +15,7 @@ type step struct {
 	result        *wire.StepResult // nil until the step is done
 	near          locality
 	notBefore     time.Time
+	plannedAt     time.Time // zero once it has had a slot
 
 	outputs  []wire.MapOutput    // append-only; each reducer has a cursor into it
 	held     map[*worker][]*task // some may have moved on: check the result's holder
