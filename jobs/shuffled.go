@@ -82,10 +82,7 @@ func (s *shuffled[K, V]) runMap(t *engine.Task, space *shuffle.Workspace, by shu
 	if s.combine != nil && !t.MayCombine() {
 		s.combine = nil
 	}
-	var tableMemory shuffle.Memory
-	if half := len(space.Memory) / 2; s.combine != nil && codec.PointerFree[V]() && shuffle.TableFits[V](half) {
-		tableMemory = space.Memory.Take(half)
-	}
+	tableSize := len(space.Memory) / 2
 	sorter := shuffle.NewSorter(space, s.partitioning(t, by), s.combineBytes())
 	encodeKey, encodeValue := s.key.Encode, s.value.Encode
 	sort := func(key []byte, value V) {
@@ -93,14 +90,16 @@ func (s *shuffled[K, V]) runMap(t *engine.Task, space *shuffle.Workspace, by shu
 			t.Abort(sorter.Err())
 		}
 	}
-	if tableMemory == nil {
+	if s.combine == nil || !codec.PointerFree[V]() || !shuffle.TableFits[V](tableSize) {
 		return sorter, s.produce(newTask(t), nil, func(key K, value V) {
 			noteEmit(t)
 			sort(encodeKey(key), value)
 		})
 	}
 
+	tableMemory, giveBack := sorter.Lend(tableSize)
 	table := shuffle.NewTable(tableMemory, s.combine, sort)
+	table.GivenUp = giveBack
 	err := s.produce(newTask(t), nil, func(key K, value V) {
 		noteEmit(t)
 		table.Add(encodeKey(key), value)

@@ -21,6 +21,13 @@ func newSortBuffer(memory Memory) sortBuffer {
 	return sortBuffer{pairs: arena(memory[:0:len(memory)]), slots: viewAs[entry](memory)}
 }
 
+// extend moves to more memory that starts at the same place.
+func (b *sortBuffer) extend(memory Memory) {
+	larger := newSortBuffer(memory)
+	copy(larger.slots[len(larger.slots)-b.count:], b.slots[len(b.slots)-b.count:])
+	b.pairs, b.slots = larger.pairs[:len(b.pairs)], larger.slots
+}
+
 func (b *sortBuffer) fits(size int) bool {
 	return len(b.pairs)+maxPairHeader+size+2*entryBytes*(b.count+1) <= cap(b.pairs)
 }

@@ -10,6 +10,7 @@ type Groups struct {
 	merged *tournament
 	head   *cursor // nil at the end
 	key    []byte
+	prefix prefix
 	state  headState
 
 	read, reported, total int64 // bytes
@@ -37,7 +38,7 @@ func (g *Groups) NextKey() ([]byte, bool) {
 	if g.head == nil {
 		return nil, false
 	}
-	g.key, g.state = append(g.key[:0], g.head.key...), headInGroup
+	g.key, g.prefix, g.state = append(g.key[:0], g.head.key...), g.merged.winner.prefix, headInGroup
 	return g.key, true
 }
 
@@ -47,7 +48,7 @@ func (g *Groups) NextValue() ([]byte, bool) {
 	case headAhead:
 		return nil, false
 	case headTaken:
-		if g.head = g.merged.next(); g.head == nil || !bytes.Equal(g.head.key, g.key) {
+		if g.head = g.merged.next(); g.head == nil || !g.merged.repeated && (g.merged.winner.prefix != g.prefix || g.prefix.truncated() && !bytes.Equal(g.head.key, g.key)) {
 			g.state = headAhead
 			return nil, false
 		}

@@ -3,6 +3,7 @@ package shuffle
 import (
 	"encoding/binary"
 	"math/bits"
+	"unsafe"
 )
 
 // pair = keySize:uvarint valueSize:uvarint key value
@@ -12,8 +13,11 @@ import (
 const maxPairHeader = 2 * binary.MaxVarintLen32
 
 func appendPair(dst, key, value []byte) []byte {
-	dst = binary.AppendUvarint(dst, uint64(len(key)))
-	dst = binary.AppendUvarint(dst, uint64(len(value)))
+	if len(key)|len(value) < 0x80 {
+		dst = append(dst, byte(len(key)), byte(len(value)))
+	} else {
+		dst = binary.AppendUvarint(binary.AppendUvarint(dst, uint64(len(key))), uint64(len(value)))
+	}
 	return append(append(dst, key...), value...)
 }
 
@@ -48,11 +52,35 @@ func prefixOf(key []byte) prefix {
 	if len(key) > prefixBytes {
 		return prefix(binary.BigEndian.Uint64(key)&^0xff | (prefixBytes + 1))
 	}
-	var word uint64
-	for i, b := range key {
-		word |= uint64(b) << (8 * i)
-	}
+	word, _ := loadPadded(key)
 	return prefix(bits.ReverseBytes64(word) | uint64(len(key)))
 }
 
 func (p prefix) truncated() bool { return byte(p) == prefixBytes+1 }
+
+const maxShortKey = 15
+
+// loadPadded returns a short key as two words, padded with zeros. Branching on
+// the length would mispredict on most words of a text, so it reads 16 bytes and
+// masks off what follows the key. That cannot fault within one page.
+//
+//go:nocheckptr
+//go:norace
+func loadPadded(key []byte) (lo, hi uint64) {
+	const smallestPage = 4096
+	var padded [16]byte
+	words := (*[16]byte)(unsafe.Pointer(unsafe.SliceData(key)))
+	if len(key) == 0 || uintptr(unsafe.Pointer(words))%smallestPage > smallestPage-16 {
+		copy(padded[:], key)
+		words = &padded
+	}
+	mask := &shortKeyMasks[len(key)&maxShortKey]
+	return binary.LittleEndian.Uint64(words[:]) & mask[0], binary.LittleEndian.Uint64(words[8:]) & mask[1]
+}
+
+var shortKeyMasks = func() (masks [maxShortKey + 1][2]uint64) {
+	for size := range masks {
+		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
+	}
+	return masks
+}()

@@ -18,6 +18,9 @@ const (
 	entryBytes = 16
 	// Below this many entries, insertion beats another round of counting.
 	insertionLimit = 24
+	// So many entries with equal prefixes are compared whole, as far as this is fetched ahead.
+	fewTies  = 12
+	tieReach = 48
 	// The counts of this many buckets stay in the first-level cache.
 	maxDigitBits = 11
 	// Keys that agree this far are compared whole, which bounds the recursion.
@@ -29,6 +32,9 @@ type arena []byte
 
 func (a arena) key(e entry) []byte {
 	pair := a[e.offset:]
+	if pair[0]|pair[1] < 0x80 {
+		return pair[2:][:pair[0]]
+	}
 	key, value, _ := pairBounds(pair)
 	return pair[key:value]
 }
@@ -51,47 +57,84 @@ func (a arena) touch(batch []entry, reach uint32) {
 //go:noinline
 func keep(byte) {}
 
-// sort is a stable most-significant-digit radix sort. The keys of the entries
-// agree in their first depth bytes, their prefixes start there, and spare is at
-// least as long as entries.
+// sort is stable. The keys of the entries agree in their first depth bytes, their
+// prefixes start there, and spare is at least as long as entries.
 func (a arena) sort(entries, spare []entry, depth int) {
+	sortByPrefix(entries, spare)
+	// Most ties are among a few entries, so they are collected until their misses can overlap.
+	var small [touchBatch][]entry
+	var count, waiting int
+	settle := func() {
+		for _, tied := range small[:count] {
+			a.touch(tied, uint32(depth)+tieReach)
+		}
+		for _, tied := range small[:count] {
+			a.sortFewTies(tied, depth+prefixBytes)
+		}
+		count, waiting = 0, 0
+	}
+	for start, end := 0, 1; start < len(entries); start, end = end, end+1 {
+		for end < len(entries) && entries[end].prefix == entries[start].prefix {
+			end++
+		}
+		switch tied := entries[start:end]; {
+		case len(tied) == 1 || !tied[0].prefix.truncated():
+		case len(tied) > fewTies:
+			a.sortTies(tied, spare, depth+prefixBytes)
+		default:
+			if small[count], count, waiting = tied, count+1, waiting+len(tied); waiting >= touchBatch {
+				settle()
+			}
+		}
+	}
+	settle()
+}
+
+// sortByPrefix is a stable most-significant-digit radix sort.
+func sortByPrefix(entries, spare []entry) {
 	if len(entries) <= insertionLimit {
-		a.sortFew(entries, spare, depth)
+		insertByPrefix(entries)
 		return
 	}
 	var differing prefix
 	for i := range entries {
 		differing |= entries[i].prefix ^ entries[0].prefix
 	}
-	if differing == 0 {
-		a.sortTies(entries, spare, depth)
-		return
+	// A digit has about as many values as there are entries. Clearing counts for
+	// the widest would be most of the work for a few.
+	switch {
+	case differing == 0:
+	case len(entries) < 1<<8:
+		var counts [1 << 7]uint32
+		distribute(entries, spare, differing, counts[:1<<(bits.Len(uint(len(entries)))-1)])
+	default:
+		var counts [1 << maxDigitBits]uint32
+		distribute(entries, spare, differing, counts[:1<<min(bits.Len(uint(len(entries)))-1, maxDigitBits)])
 	}
+}
 
-	// The digit starts at the first bit that differs, and has about as many
-	// values as there are entries.
+// distribute sorts by the digit that starts at the first bit that differs, and then each bucket.
+func distribute(entries, spare []entry, differing prefix, counts []uint32) {
 	top := bits.Len64(uint64(differing))
-	width := min(maxDigitBits, top, bits.Len(uint(len(entries)))-1)
-	shift, mask := uint(top-width)&63, prefix(1)<<width-1
-	var counts [1 << maxDigitBits]uint32
+	counts = counts[:min(len(counts), 1<<min(top, maxDigitBits))]
+	shift, mask := uint(top-bits.TrailingZeros(uint(len(counts))))&63, prefix(len(counts)-1)
 	for i := range entries {
-		counts[entries[i].prefix>>shift&mask%prefix(len(counts))]++
+		counts[entries[i].prefix>>shift&mask]++
 	}
-	startsFromCounts(counts[:mask+1])
+	startsFromCounts(counts)
 	for _, e := range entries {
-		next := &counts[e.prefix>>shift&mask%prefix(len(counts))]
+		next := &counts[e.prefix>>shift&mask]
 		spare[*next] = e
 		*next++
 	}
 	copy(entries, spare)
 
 	var start uint32
-	for _, end := range counts[:mask+1] {
-		switch bucket := entries[start:end]; {
-		case len(bucket) > insertionLimit:
-			a.sort(bucket, spare, depth)
-		case len(bucket) > 1:
-			a.sortFew(bucket, spare, depth)
+	for _, end := range counts {
+		if end-start > insertionLimit {
+			sortByPrefix(entries[start:end], spare)
+		} else if end-start > 1 {
+			insertByPrefix(entries[start:end])
 		}
 		start = end
 	}
@@ -105,7 +148,7 @@ func startsFromCounts(counts []uint32) {
 	}
 }
 
-func (a arena) sortFew(entries, spare []entry, depth int) {
+func insertByPrefix(entries []entry) {
 	for i := 1; i < len(entries); i++ {
 		e, j := entries[i], i
 		for ; j > 0 && entries[j-1].prefix > e.prefix; j-- {
@@ -113,29 +156,30 @@ func (a arena) sortFew(entries, spare []entry, depth int) {
 		}
 		entries[j] = e
 	}
-	for start, end := 0, 1; end <= len(entries); end++ {
-		if end == len(entries) || entries[end].prefix != entries[start].prefix {
-			if end-start > 1 {
-				a.sortTies(entries[start:end], spare, depth)
-			}
-			start = end
+}
+
+// sortFewTies compares whole keys, which for equal ones is far quicker than a round for each prefix.
+func (a arena) sortFewTies(entries []entry, depth int) {
+	var keys [fewTies][]byte
+	for i, e := range entries {
+		key, j := a.key(e)[depth:], i
+		for ; j > 0 && bytes.Compare(keys[j-1], key) > 0; j-- {
+			entries[j], keys[j] = entries[j-1], keys[j-1]
 		}
+		entries[j], keys[j] = e, key
 	}
 }
 
-// sortTies sorts entries whose prefixes are equal by the bytes that follow.
+// sortTies sorts entries whose keys agree in their first depth bytes, and go on.
 func (a arena) sortTies(entries, spare []entry, depth int) {
-	if !entries[0].prefix.truncated() {
-		return
-	}
-	if depth += prefixBytes; depth > maxRadixDepth {
+	if depth > maxRadixDepth {
 		slices.SortFunc(entries, func(x, y entry) int {
 			return cmp.Or(bytes.Compare(a.key(x)[depth:], a.key(y)[depth:]), cmp.Compare(x.offset, y.offset))
 		})
 		return
 	}
 	for batch := range slices.Chunk(entries, touchBatch) {
-		a.touch(batch, uint32(depth))
+		a.touch(batch, uint32(depth)+prefixBytes+2)
 		for i := range batch {
 			batch[i].prefix = prefixOf(a.key(batch[i])[depth:])
 		}

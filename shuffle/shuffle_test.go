@@ -372,3 +372,28 @@ func FuzzMapOutput(f *testing.F) {
 		}
 	})
 }
+
+func TestTableThatGivesUpKeepsOrderAndReturnsItsMemory(t *testing.T) {
+	r := newRig(t)
+	r.memory = make(Memory, 48<<20) // too little for all the pairs, unless the table's part comes back
+	space := NewWorkspace(r.memory, r.dir, 0, func() {})
+	defer space.Close()
+	sorter := NewSorter(space, Partitioning{Count: 1}, func(dst, left, right []byte) ([]byte, error) { return append(dst, left[0], right[1]), nil })
+	memory, giveBack := sorter.Lend(len(r.memory) / 4)
+	table := NewTable(memory, func(a, b [2]byte) [2]byte { return [2]byte{a[0], b[1]} }, func(key []byte, ends [2]byte) { sorter.Add(key, ends[:]) })
+	table.GivenUp = giveBack
+	const keys = trialLength
+	for i := range 2 * keys {
+		table.Add(fmt.Append(nil, i%keys), [2]byte{byte(i / keys), byte(i / keys)})
+	}
+	table.Drain()
+	attempt := wire.AttemptID{Task: wire.TaskID{Kind: wire.Map}}
+	if _, err := sorter.Finish(r.path(attempt)); err != nil || !table.passing || space.Spilled > 0 {
+		t.Fatalf("error %v, gave up: %v, spilled %d", err, table.passing, space.Spilled)
+	}
+	r.outputs = []wire.MapOutput{{Attempt: attempt, Worker: "near"}}
+	pairs, _, err := r.reduce(0, 1, 0, wire.CompressOff)
+	if err != nil || len(pairs) != keys || slices.ContainsFunc(pairs, func(p pair) bool { return p.value != "\x00\x01" }) {
+		t.Errorf("%d pairs, error %v", len(pairs), err)
+	}
+}

@@ -33,6 +33,13 @@ func NewSorter(space *Workspace, by Partitioning, combine Combiner) *Sorter {
 	return s
 }
 
+// Lend gives away the end of the sorter's memory until giveBack is called. It must come before Add.
+func (s *Sorter) Lend(size int) (lent Memory, giveBack func()) {
+	kept := (len(s.memory) - size) &^ 63
+	s.buffer = newSortBuffer(s.memory[:kept])
+	return s.memory[kept:], func() { s.buffer.extend(s.memory) }
+}
+
 // Add copies a pair into the sorter.
 func (s *Sorter) Add(key, value []byte) {
 	size := len(key) + len(value)

@@ -29,6 +29,12 @@ type Table[V any] struct {
 	batch   [tableBatch]slot[V]
 	waiting int
 
+	added, drained int
+	// GivenUp, if set, lets a table that finds few equal keys stop trying. It is called
+	// when the table has been drained, and will not use its memory again.
+	GivenUp func()
+	passing bool
+
 	seed     [2]uint64
 	longSeed maphash.Seed
 }
@@ -44,13 +50,13 @@ type slot[V any] struct {
 }
 
 const (
-	maxShortKey = 15
-	longTag     = 0xff << 56
-	tableBatch  = 32
+	longTag    = 0xff << 56
+	tableBatch = 32
 	// The table starts small so that few keys stay in cache, and stops where a
 	// larger one would only trade sorting for cache misses.
-	minSlots = 1 << 12
-	maxSlots = 1 << 23
+	minSlots    = 1 << 12
+	maxSlots    = 1 << 23
+	trialLength = 1 << 19
 )
 
 // TableFits reports whether a table in this much memory can hold values of type V.
@@ -76,7 +82,10 @@ func NewTable[V any](memory Memory, combine func(V, V) V, sink func(key []byte, 
 
 // Add folds value into the key's.
 func (t *Table[V]) Add(key []byte, value V) {
-	if len(key) > maxShortKey {
+	if t.added++; t.passing || t.added%trialLength == 0 && t.giveUp() {
+		t.sink(key, value)
+		return
+	} else if len(key) > maxShortKey {
 		t.addLong(key, value)
 		return
 	}
@@ -87,30 +96,16 @@ func (t *Table[V]) Add(key []byte, value V) {
 	}
 }
 
-// loadPadded returns a short key as two words, padded with zeros. Branching on
-// the length would mispredict on most words of a text, so it reads 16 bytes and
-// masks off what follows the key. That cannot fault within one page.
-//
-//go:nocheckptr
-//go:norace
-func loadPadded(key []byte) (lo, hi uint64) {
-	const smallestPage = 4096
-	var padded [16]byte
-	words := (*[16]byte)(unsafe.Pointer(unsafe.SliceData(key)))
-	if len(key) == 0 || uintptr(unsafe.Pointer(words))%smallestPage > smallestPage-16 {
-		copy(padded[:], key)
-		words = &padded
+// giveUp judges that sorting a few more pairs costs less than looking up all of them.
+func (t *Table[V]) giveUp() bool {
+	if t.GivenUp == nil || t.drained+t.count < t.added/8*7 {
+		return false
 	}
-	mask := &shortKeyMasks[len(key)&maxShortKey]
-	return binary.LittleEndian.Uint64(words[:]) & mask[0], binary.LittleEndian.Uint64(words[8:]) & mask[1]
+	t.Drain()
+	t.passing = true
+	t.GivenUp()
+	return true
 }
-
-var shortKeyMasks = func() (masks [maxShortKey + 1][2]uint64) {
-	for size := range masks {
-		masks[size] = [2]uint64{1<<(8*size) - 1, 1<<(8*max(size-8, 0)) - 1}
-	}
-	return masks
-}()
 
 func (t *Table[V]) home(lo, hi uint64) int {
 	upper, lower := bits.Mul64(lo^t.seed[0], hi^t.seed[1])
@@ -204,8 +199,10 @@ func (t *Table[V]) resize(size int) {
 
 // Drain passes everything to the sink and leaves the table empty.
 func (t *Table[V]) Drain() {
-	t.addBatch()
-	t.drainSlots()
+	if !t.passing {
+		t.addBatch()
+		t.drainSlots()
+	}
 }
 
 func (t *Table[V]) drainSlots() {
@@ -221,5 +218,5 @@ func (t *Table[V]) drainSlots() {
 		}
 	}
 	clear(t.slots)
-	t.count, t.longKeys = 0, t.longKeys[:0]
+	t.drained, t.count, t.longKeys = t.drained+t.count, 0, t.longKeys[:0]
 }

@@ -9,11 +9,12 @@ import (
 // the loser of the match between the winners of nodes 2i and 2i+1, and cursor c
 // is the leaf len(cursors)+c. Replacing the winner replays one path to the root.
 type tournament struct {
-	cursors []cursor
-	losers  []player
-	winner  player
-	started bool
-	err     error
+	cursors  []cursor
+	losers   []player
+	winner   player
+	started  bool
+	repeated bool // the pair is known to have the key of the one before
+	err      error
 }
 
 // player carries its key's prefix, which decides most matches on its own.
@@ -42,7 +43,12 @@ func (t *tournament) next() *cursor {
 	case !t.started:
 		t.started, t.winner = true, t.play(1)
 	default:
+		c := &t.cursors[t.winner.cursor]
+		last, lastStays := c.key, len(c.block) > 0
 		winner := t.advance(t.winner.cursor)
+		if t.repeated = lastStays && winner.prefix == t.winner.prefix && (!winner.prefix.truncated() || bytes.Equal(last, c.key)); t.repeated {
+			return c // it would win every match again
+		}
 		for node := (len(t.cursors) + winner.cursor) / 2; node > 0; node /= 2 {
 			rival := t.losers[node]
 			upset := rival.prefix < winner.prefix
