@@ -35,7 +35,9 @@ func (r *request) ship(ctx context.Context, s store.Store, others []string) erro
 	upload := &store.Copy{Store: s, Options: store.Options{Replace: true}}
 	for platform, name := range files {
 		binary := wire.Binary{Shipped: !r.stock} // any worker that joins later needs a user's job too
-		if binary.ID, err = wire.IdentifyBinary(name); err != nil {
+		if r.stock && runOnAll(name, workers) {  // which spares hashing it
+			binary.ID = workers[0].Binary
+		} else if binary.ID, err = wire.IdentifyBinary(name); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(workers, func(w wire.WorkerStatus) bool { return w.Platform == platform && w.Binary != binary.ID }) {
@@ -49,6 +51,12 @@ func (r *request) ship(ctx context.Context, s store.Store, others []string) erro
 	}
 	r.noteUnusable(workers)
 	return runCopy(ctx, "upload", upload)
+}
+
+// runOnAll reports whether every worker is the same build as the executable.
+func runOnAll(executable string, workers []wire.WorkerStatus) bool {
+	stamp := wire.StampOf(executable)
+	return stamp != "" && len(workers) > 0 && !slices.ContainsFunc(workers, func(w wire.WorkerStatus) bool { return w.Stamp != stamp || w.Binary != workers[0].Binary })
 }
 
 func binariesByPlatform(others []string) (map[wire.Platform]string, error) {

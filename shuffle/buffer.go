@@ -76,12 +76,10 @@ func (b *sortBuffer) sorted(by Partitioning) [][]entry {
 // gather passes the pairs of entries to sink, in order.
 func (b *sortBuffer) gather(entries []entry, sink func(pair []byte)) {
 	const cacheLine = 64
-	for batch := range slices.Chunk(entries, touchBatch) {
-		b.pairs.touch(batch, cacheLine)
-		for _, e := range batch {
-			pair := b.pairs[e.offset:]
-			_, _, end := pairBounds(pair)
-			sink(pair[:end])
-		}
+	for i, e := range entries {
+		b.pairs.ahead(entries, i, cacheLine)
+		pair := b.pairs[e.offset:]
+		_, _, end := pairBounds(pair)
+		sink(pair[:end])
 	}
 }

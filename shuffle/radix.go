@@ -42,15 +42,14 @@ func (a arena) key(e entry) []byte {
 // touchBatch is how many pairs are fetched from memory at a time.
 const touchBatch = 32
 
-// touch brings the pairs into the cache, at their start and reach bytes in. Each
-// is a miss, and in a loop this short the misses all overlap.
-func (a arena) touch(batch []entry, reach uint32) {
-	var touched byte
-	for _, e := range batch {
-		touched += a[e.offset] + a[min(e.offset+reach, uint32(len(a)-1))]
+// ahead touches the batch of entries after the one that starts at i, if one does.
+func (a arena) ahead(entries []entry, i int, reach uint32) {
+	if i%lookahead == 0 && i+2*lookahead < len(entries) {
+		a.touch(entries[i+2*lookahead:min(i+3*lookahead, len(entries))], reach)
 	}
-	keep(touched)
 }
+
+const lookahead = 8
 
 // keep stops the compiler from dropping loads whose only purpose is to warm the cache.
 //
@@ -178,11 +177,11 @@ func (a arena) sortTies(entries, spare []entry, depth int) {
 		})
 		return
 	}
-	for batch := range slices.Chunk(entries, touchBatch) {
-		a.touch(batch, uint32(depth)+prefixBytes+2)
-		for i := range batch {
-			batch[i].prefix = prefixOf(a.key(batch[i])[depth:])
-		}
+	reach := uint32(depth) + prefixBytes + 2
+	a.touch(entries[:min(2*lookahead, len(entries))], reach)
+	for i := range entries {
+		a.ahead(entries, i, reach)
+		entries[i].prefix = prefixOf(a.key(entries[i])[depth:])
 	}
 	a.sort(entries, spare, depth)
 }

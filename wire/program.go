@@ -2,6 +2,7 @@ package wire
 
 import (
 	"crypto/sha256"
+	"debug/elf"
 	"encoding/hex"
 	"fmt"
 	"io"
@@ -34,6 +35,25 @@ func IdentifyBinary(name string) (BinaryID, error) {
 	return BinaryID(hex.EncodeToString(hash.Sum(nil))), err
 }
 
+// Stamp is the linker's ID of a build. Equal stamps mean equal code, and unlike a
+// [BinaryID] it is read at once. It is empty for an executable that is not ELF.
+type Stamp string
+
+// StampOf reads an executable's.
+func StampOf(name string) Stamp {
+	file, err := elf.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	const hashes = 64 // a shorter one was set by hand, and may be any build's
+	if note := file.Section(".note.go.buildid"); note != nil && note.Size > hashes {
+		id, _ := note.Data()
+		return Stamp(id)
+	}
+	return ""
+}
+
 // Path is where the cluster's store keeps the binary, if it has been shipped.
 func (id BinaryID) Path() Path { return SchemeCluster.Path("/.binaries/" + string(id)) }
 
@@ -42,6 +62,7 @@ type Build struct {
 	Platform Platform `json:"platform"`
 	Version  string   `json:"version"`
 	Binary   BinaryID `json:"binary"`
+	Stamp    Stamp    `json:"-"`
 }
 
 // Program says which binaries have a job's code.

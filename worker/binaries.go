@@ -30,6 +30,7 @@ func (w *Worker) describeBuild() (build wire.Build, err error) {
 		w.executableInfo, err = os.Stat(w.executable)
 	}
 	if err == nil && !w.config.Disposable {
+		build.Stamp = wire.StampOf(w.executable)
 		build.Binary, err = wire.IdentifyBinary(w.executable)
 	}
 	build.Platform, build.Version = wire.ThisPlatform, wire.Version

@@ -45,9 +45,26 @@ type setup struct {
 	Memory     allotment
 }
 
-func (s *session) spawn(assigned wire.Assignment, executable string, log io.Writer) (*child, error) {
-	w := s.worker
-	c := &child{job: assigned.Attempt.Job, slots: assigned.Slots}
+func (s *session) spawn(assigned wire.Assignment, executable string, log io.Writer) (_ *child, err error) {
+	w, c := s.worker, s.spares.take(executable)
+	if c == nil {
+		if c, err = startChild(executable, log); err != nil {
+			return nil, err
+		}
+	}
+	c.job, c.slots = assigned.Attempt.Job, assigned.Slots
+	go relayCalls(c.mux, s.mux)
+	if c.control, err = c.mux.Open(); err == nil {
+		err = wire.Send(c.control, setup{w.Node, w.config.Token, w.cluster, w.outputs.dir, w.shelf.Dir(), w.config.Budget.allot(assigned.Job.Options.TaskMemory)})
+	}
+	if err != nil {
+		return nil, c.autopsy()
+	}
+	return c, nil
+}
+
+func startChild(executable string, log io.Writer) (*child, error) {
+	c := new(child)
 	socket, err := c.start(executable, log)
 	if err != nil {
 		return nil, err
@@ -59,13 +76,6 @@ func (s *session) spawn(assigned wire.Assignment, executable string, log io.Writ
 		c.outlet.close()
 		c.mux.Close()
 	})
-	go relayCalls(c.mux, s.mux)
-	if c.control, err = c.mux.Open(); err == nil {
-		err = wire.Send(c.control, setup{w.Node, w.config.Token, w.cluster, w.outputs.dir, w.shelf.Dir(), w.config.Budget.allot(assigned.Job.Options.TaskMemory)})
-	}
-	if err != nil {
-		return nil, c.autopsy()
-	}
 	return c, nil
 }
 
@@ -76,7 +86,7 @@ func (c *child) start(executable string, log io.Writer) (net.Conn, error) {
 	}
 	defer ours.Close()
 	defer theirs.Close()
-	c.process = exec.Command(executable, taskProcessArg, string(c.job))
+	c.process = exec.Command(executable, taskProcessArg)
 	c.process.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MRW_TOKEN=") })
 	c.process.ExtraFiles = []*os.File{theirs}
 	c.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}

@@ -72,10 +72,17 @@ func serveTasks(jobs []*engine.Job) error {
 	}
 }
 
+// ballast is never touched, so it takes no memory. With a live heap of almost nothing,
+// the collector would otherwise run for every few megabytes of records.
+var ballast []byte //nolint:unused // it only has to be there
+
+const maxBallast = 8 << 20
+
 func newProcess(given setup, master wire.Caller) (*engine.Process, error) {
 	memory, err := shuffle.MapMemory(given.Memory.Shuffle)
 	debug.SetGCPercent(400) // records are garbage at once, and the limit below holds a large heap
 	debug.SetMemoryLimit(given.Memory.Heap)
+	ballast = make([]byte, min(given.Memory.Heap/64, maxBallast))
 	peers := wire.NewPeers(wire.NewDialer(given.Token, given.Cluster))
 	self := wire.Host{Worker: given.Worker.Worker, Rack: given.Worker.Rack}
 	return &engine.Process{

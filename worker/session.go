@@ -22,6 +22,7 @@ type session struct {
 	control net.Conn
 	outbox  *wire.Outbox[wire.Report]
 	pool    *pool
+	spares  *spares
 
 	mu    sync.Mutex
 	kills map[wire.AttemptID]context.CancelCauseFunc
@@ -56,6 +57,11 @@ var errKilled = errors.New("the attempt was killed")
 
 // run obeys the master until the session ends, and returns when all its processes have.
 func (s *session) run(ctx context.Context) {
+	s.spares = newSpares(s.worker.ownExecutable)
+	if s.worker.config.Disposable {
+		s.spares.close() // its one job follows at once
+	}
+	defer s.spares.close()
 	defer s.worker.outputs.removeSideFiles() // a new leader does not know which jobs have been here
 	defer s.pool.retire(func(*child) bool { return true })
 	var tasks sync.WaitGroup
@@ -78,6 +84,8 @@ func (s *session) run(ctx context.Context) {
 		case command.Launch != nil:
 			attemptCtx := s.track(ctx, command.Launch.Attempt)
 			tasks.Go(func() {
+				s.spares.count(+1)
+				defer s.spares.count(-1)
 				started := time.Now()
 				outcome := s.runAttempt(attemptCtx, *command.Launch)
 				if ctx.Err() != nil && outcome.Failure != nil {

@@ -1,0 +1,10 @@
+package shuffle
+
+import "unsafe"
+
+// touch brings the pairs into the cache, at their start and reach bytes in. Unlike
+// a load, a prefetch lets the work that follows go on meanwhile.
+func (a arena) touch(batch []entry, reach uint32) { prefetch(unsafe.SliceData(a), batch, reach) }
+
+//go:noescape
+func prefetch(pairs *byte, batch []entry, reach uint32)

@@ -1,0 +1,21 @@
+#include "textflag.h"
+
+// func prefetch(pairs *byte, batch []entry, reach uint32)
+TEXT ·prefetch(SB), NOSPLIT, $0-36
+	MOVQ pairs+0(FP), AX
+	MOVQ batch_base+8(FP), SI
+	MOVQ batch_len+16(FP), CX
+	MOVL reach+32(FP), BX
+	ADDQ AX, BX
+	JMP  test
+
+next:
+	MOVL       8(SI), DX // the entry's offset
+	PREFETCHT0 (AX)(DX*1)
+	PREFETCHT0 (BX)(DX*1)
+	ADDQ       $16, SI
+
+test:
+	SUBQ $1, CX
+	JGE  next
+	RET
