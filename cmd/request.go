@@ -110,9 +110,13 @@ func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, 
 	var typed []wire.Arg
 	command.ArgsUsage, command.Flags = jobArgsUsage, append(r.flags(), command.Flags...)
 	command.UsageText = fmt.Sprintf("mrw %s JOB ARGS... [options]", command.Name)
+	var common []string
+	for _, flag := range command.Flags {
+		common = append(common, flag.Names()...)
+	}
 	for _, job := range all {
 		command.Subcommands = append(command.Subcommands, &cli.Command{
-			Name: job.Name, Usage: job.Summary, Description: describe(job.Job), Flags: append(flagsOf(job.Job, command.Flags, &typed), command.Flags...),
+			Name: job.Name, Usage: job.Summary, Description: describe(job.Job), Flags: append(flagsOf(job.Job, common, &typed), command.Flags...),
 			UsageText: fmt.Sprintf("mrw %s %s %s [options]", command.Name, job.Name, job.Usage()),
 			Action: func(c *cli.Context) error {
 				if err := r.bind(job, c.Args().Slice(), typed); err != nil {

@@ -100,8 +100,8 @@ func (r *reign) publication(_ context.Context, asker wire.AttemptID) (*wire.Publ
 	return query(r.loop, func(s *scheduler.Scheduler) (*wire.Publication, error) { return s.Publication(asker) })
 }
 
-func (r *reign) mapOutputs(ctx context.Context, asked wire.MapOutputsQuery) ([]wire.MapOutput, error) {
+func (r *reign) mapOutputs(ctx context.Context, asked wire.MapOutputsQuery) (wire.MapOutputs, error) {
 	return await(ctx, r.loop,
-		func(s *scheduler.Scheduler) ([]wire.MapOutput, error) { return s.MapOutputs(asked) },
-		func(news []wire.MapOutput) bool { return len(news) > 0 })
+		func(s *scheduler.Scheduler) (wire.MapOutputs, error) { return s.MapOutputs(asked) },
+		func(news wire.MapOutputs) bool { return len(news) > 0 })
 }

@@ -3,7 +3,6 @@ package shuffle
 import (
 	"bufio"
 	"context"
-	"io"
 	"sync"
 	"time"
 
@@ -79,22 +78,21 @@ func (c *copier) copy(ctx context.Context, b *batch) {
 // copyLocal leaves a segment where it is, unless it is smaller than the buffer
 // that reading it later would take.
 func (c *copier) copyLocal(b *batch) {
-	path := c.PathOf(b.left[0].Attempt)
-	file, place, err := openSegment(path, c.Partition)
+	chunks := chunkers.Get().(*chunker)
+	defer chunkers.Put(chunks)
+	path, head := c.PathOf(b.left[0].Attempt), chunks.payload(readBufferSize)
+	file, place, err := openSegment(path, c.Partition, head)
 	if err != nil {
 		b.lose(err)
 		return
 	}
-	defer file.Close()
+	file.close()
 	s := segment{extent: place}
 	if place.Length <= readBufferSize {
 		s.data = c.takeRoom(place.Length)
 	}
-	if s.data == nil {
+	if copy(s.data, head); s.data == nil {
 		s.path = path
-	} else if _, err := file.ReadAt(s.data, place.Offset); err != nil {
-		b.lose(err)
-		return
 	}
 	b.got(s)
 }
@@ -114,35 +112,39 @@ var chunkers = sync.Pool{New: func() any { return new(chunker) }}
 func (c *copier) copyRemote(ctx context.Context, b *batch) error {
 	asked := request{Partition: c.Partition, Compression: c.Compression}
 	for _, output := range b.left {
-		asked.Maps = append(asked.Maps, output.Attempt)
+		asked.Maps = append(asked.Maps, *output)
 	}
-	link, offered, err := wire.Ask[offer](ctx, c.Peers, b.left[0].Address, wire.ServiceShuffle, fetchPatience, asked)
+	link, next, err := wire.Ask[turn](ctx, c.Peers, b.left[0].Address, wire.ServiceShuffle, fetchPatience, asked)
 	if err != nil {
 		return err
 	}
-	answer := bufio.NewReader(link)
-	for err == nil {
-		if offered.Err != nil {
-			b.lose(offered.Err)
-		} else if !offered.Wait {
-			err = c.receive(answer, offered, b)
-		}
-		if len(b.left) == 0 {
-			link.Release()
-			return nil
-		} else if err == nil {
-			offered, err = wire.Receive[offer](answer)
-		}
+	answer := bufio.NewReaderSize(link, 16<<10)
+	for err == nil && !next.Yours {
+		next, err = wire.Receive[turn](answer)
 	}
-	link.Close()
-	return err
+	for err == nil && len(b.left) > 0 {
+		err = c.receive(answer, b)
+	}
+	if err != nil {
+		link.Close()
+		return err
+	}
+	link.Release()
+	return nil
 }
 
-func (c *copier) receive(answer io.Reader, offered offer, b *batch) error {
-	if offered.Length < 0 {
-		return wire.Errorf(wire.ErrCorrupt, "a segment has a negative length")
+func (c *copier) receive(answer *bufio.Reader, b *batch) error {
+	offered, err := readOffer(answer)
+	if err != nil {
+		return err
+	} else if offered.Length < 0 {
+		reason, err := wire.Receive[wire.Error](answer)
+		if err == nil {
+			b.lose(&reason)
+		}
+		return err
 	}
-	s := segment{extent: extent{Length: offered.Length, LargestBlock: offered.LargestBlock}, data: c.takeRoom(offered.Length)}
+	s := segment{extent: offered, data: c.takeRoom(offered.Length)}
 	if s.data == nil {
 		if s.Offset, b.fatal = c.space.reserve(s.Length); b.fatal != nil {
 			return b.fatal

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"net"
-	"os"
 	"sync"
 	"time"
 
@@ -52,13 +51,14 @@ func (s *Server) answer(ctx context.Context, conn net.Conn, asked request) error
 	defer func() { s.senders <- out }()
 
 	out.Reset(conn)
+	_ = wire.Send(out, turn{Yours: true}) // it is only buffered
 	out.always, out.gauge = asked.Compression == wire.CompressOn, nil
 	// Within one machine a slow send means a busy processor, never a slow link.
 	if !out.always && asked.Compression != wire.CompressOff && !wire.SameMachine(conn) {
 		out.gauge = s.gaugeFor(wire.Address(conn.RemoteAddr().String()).Host())
 	}
-	for _, attempt := range asked.Maps {
-		if err := out.sendSegment(s.pathOf(attempt), asked.Partition); err != nil {
+	for _, output := range asked.Maps {
+		if err := out.sendSegment(s.pathOf(output.Attempt), asked.Partition); err != nil {
 			return err
 		}
 	}
@@ -71,11 +71,11 @@ func (s *Server) awaitTurn(ctx context.Context, conn net.Conn) (*sender, error) 
 		select {
 		case out := <-s.senders:
 			if out == nil {
-				out = &sender{Writer: bufio.NewWriterSize(nil, 16<<10)}
+				out = &sender{Writer: bufio.NewWriterSize(nil, 64<<10)}
 			}
 			return out, nil
 		case <-time.After(fetchPatience / 5):
-			if err := wire.Send(conn, offer{Wait: true}); err != nil {
+			if err := wire.Send(conn, turn{}); err != nil {
 				return nil, err
 			}
 		case <-ctx.Done():
@@ -101,45 +101,24 @@ type sender struct {
 }
 
 func (s *sender) sendSegment(path string, partition int) error {
-	file, place, err := openSegment(path, partition)
+	file, place, err := openSegment(path, partition, s.chunks.payload(chunkSize))
 	if err != nil {
-		return wire.Send(s, offer{Err: wire.Portable(err)})
+		_, _ = s.Write(appendOffer(s.AvailableBuffer(), extent{Length: refused})) // an error sticks
+		return wire.Send(s, wire.Portable(err))
 	}
-	defer file.Close()
-	if err := wire.Send(s, offer{Length: place.Length, LargestBlock: place.LargestBlock}); err != nil {
-		return err
-	}
-	for sent := int64(0); sent < place.Length; sent += chunkSize {
+	defer file.close()
+	_, err = s.Write(appendOffer(s.AvailableBuffer(), place))
+	for sent := int64(0); sent < place.Length && err == nil; sent += chunkSize {
 		size := int(min(chunkSize, place.Length-sent))
-		if _, err := file.ReadAt(s.chunks.payload(size), place.Offset+sent); err != nil {
-			return err
+		if sent > 0 {
+			if _, err := file.ReadAt(s.chunks.payload(size), place.Offset+sent); err != nil {
+				return err
+			}
 		}
 		start, compress := time.Now(), s.always || s.gauge != nil && s.gauge.compressing()
-		if _, err := s.Write(s.chunks.encode(size, compress)); err != nil {
-			return err
-		}
-		if s.gauge != nil {
+		if _, err = s.Write(s.chunks.encode(size, compress)); s.gauge != nil {
 			s.gauge.observe(compress, size, time.Since(start))
 		}
 	}
-	return nil
-}
-
-// openSegment opens a map's output and finds a partition that lies wholly within it.
-func openSegment(path string, partition int) (*os.File, extent, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, extent{}, err
-	}
-	place, err := readExtent(file, partition)
-	if err == nil && place.Length > 0 {
-		if _, err = file.ReadAt(make([]byte, 1), place.Offset+place.Length-1); err != nil {
-			err = wire.Errorf(wire.ErrCorrupt, "the end of partition %d is missing: %v", partition, err)
-		}
-	}
-	if err != nil {
-		file.Close()
-		return nil, extent{}, err
-	}
-	return file, place, nil
+	return err
 }

@@ -1,36 +1,51 @@
 package shuffle
 
 import (
+	"bufio"
 	"encoding/binary"
 	"io"
+	"math"
 
 	"github.com/pierrec/lz4/v4"
 
 	"mrw/wire"
 )
 
-// A reducer sends a request. For each of its maps in turn, the server answers
-// with an offer and then the segment's bytes:
+// A reducer sends a request, and gets turns until one says that it is its own. Then for each of its maps:
 //
-//	answer = (offer chunk...)...
+//	answer = length:u64 largestBlock:u32 chunk... | refused:u64 0:u32 error
 //	chunk  = size:u32 payload
 //
+// The request, the turns and an error are frames of package wire. The rest is little-endian.
 // A chunk stands for chunkSize bytes, or the rest of the segment. Its payload is
 // those bytes if size is their number, and an lz4 block of them if it is less.
 // The blocks' own checksums travel inside, so they cover the whole way.
 type (
 	request struct {
-		Maps        []wire.AttemptID
+		Maps        wire.MapOutputs
 		Partition   int
 		Compression wire.Compression
 	}
-	offer struct {
-		Wait         bool        `codec:",omitempty"` // the server is busy, and the real offer follows
-		Err          *wire.Error `codec:",omitempty"`
-		Length       int64
-		LargestBlock int
-	}
+	turn struct{ Yours bool }
 )
+
+const (
+	offerSize = 12
+	refused   = -1
+)
+
+func appendOffer(dst []byte, e extent) []byte {
+	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(dst, uint64(e.Length)), uint32(e.LargestBlock))
+}
+
+func readOffer(r *bufio.Reader) (extent, error) {
+	offer, err := r.Peek(offerSize)
+	if err != nil {
+		return extent{}, err
+	}
+	_, err = r.Discard(offerSize)
+	return extent{Length: int64(binary.LittleEndian.Uint64(offer)), LargestBlock: int(binary.LittleEndian.Uint32(offer[8:]) & math.MaxInt32)}, err
+}
 
 const (
 	chunkHeaderSize = 4

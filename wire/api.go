@@ -16,14 +16,14 @@ const (
 // The methods for attempts. The master refuses any but a running attempt with
 // [ErrStale].
 const (
-	GetStep         Method[StepQuery, StepState]         = "step"
-	PlanStep        Method[PlanRequest, None]            = "plan"
-	Print           Method[PrintRequest, None]           = "print"
-	GetPublication  Method[AttemptID, *Publication]      = "publication"
-	Publish         Method[PublishRequest, None]         = "publish"
-	AwaitMapOutputs Method[MapOutputsQuery, []MapOutput] = "map outputs"
-	ReportUnfetched Method[UnfetchedReport, None]        = "unfetched"
-	ReportLostParts Method[LostPartsReport, None]        = "lost parts"
+	GetStep         Method[StepQuery, StepState]        = "step"
+	PlanStep        Method[PlanRequest, None]           = "plan"
+	Print           Method[PrintRequest, None]          = "print"
+	GetPublication  Method[AttemptID, *Publication]     = "publication"
+	Publish         Method[PublishRequest, None]        = "publish"
+	AwaitMapOutputs Method[MapOutputsQuery, MapOutputs] = "map outputs"
+	ReportUnfetched Method[UnfetchedReport, None]       = "unfetched"
+	ReportLostParts Method[LostPartsReport, None]       = "lost parts"
 )
 
 // StatusQuery asks about a job. The answer comes when the job ends, or after Wait.

@@ -113,13 +113,3 @@ type Failure struct {
 	Reading string    `json:"-"`                // the place in the input, if it is known
 	Source  AttemptID `json:"-"`                // with BlameMapOutput, the map's attempt
 }
-
-// MapOutput tells reducers where a finished map's output is. A later entry for
-// the same map replaces an earlier one.
-type MapOutput struct {
-	Attempt AttemptID
-	Digest  Digest
-	Worker  WorkerID
-	Address Address
-	Gone    bool `codec:",omitempty"` // it has been lost or discarded since, so wait for another
-}

@@ -106,12 +106,12 @@ type AttemptID struct {
 func (a AttemptID) Name() string {
 	name := a.Task.Kind.String()
 	if a.Task.Kind.TakesSlot() {
-		name += fmt.Sprint("-", a.Task.Index)
+		name += "-" + strconv.Itoa(a.Task.Index)
 	}
 	if a.Task.Step > 0 {
-		name = fmt.Sprintf("step%d-%s", a.Task.Step+1, name)
+		name = "step" + strconv.Itoa(a.Task.Step+1) + "-" + name
 	}
-	return fmt.Sprintf("%s.%d.%d", name, a.Term, a.Try)
+	return name + "." + strconv.FormatUint(uint64(a.Term), 10) + "." + strconv.Itoa(a.Try)
 }
 
 var attemptName = regexp.MustCompile(`^(?:step(\d{1,9})-)?(?:(driver|cleanup)|(m|map|r|reduce)[- ]?(\d{1,9}))(?: of step (\d{1,9}))?(?:\.(\d{1,18})\.(\d{1,9}))?$`)

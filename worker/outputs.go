@@ -28,7 +28,7 @@ func newMapOutputs(dir string) (*mapOutputs, error) {
 }
 
 func (o *mapOutputs) path(attempt wire.AttemptID) string {
-	return filepath.Join(o.dir, string(attempt.Job)+"-"+attempt.Name())
+	return o.dir + "/" + string(attempt.Job) + "-" + attempt.Name()
 }
 
 // settle keeps the output of a map that succeeded, and removes what any other left.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/hashicorp/yamux"
+	"golang.org/x/sync/errgroup"
 
 	"mrw/wire"
 )
@@ -123,11 +124,17 @@ func (s *session) kill(attempt wire.AttemptID) {
 	}
 }
 
+// Removing a file that has reached the disk waits for the disk.
+const parallelRemovals = 8
+
 func (s *session) release(release wire.Release, freed []string) {
 	if release.Ended {
 		s.pool.retire(func(c *child) bool { return c.job == release.Job })
 	}
+	var removing errgroup.Group
+	removing.SetLimit(parallelRemovals)
 	for _, path := range freed {
-		os.RemoveAll(path)
+		removing.Go(func() error { return os.RemoveAll(path) })
 	}
+	_ = removing.Wait() // what is left goes when the worker stops
 }

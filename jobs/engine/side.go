@@ -33,7 +33,7 @@ func (t *Task) ReadAside(source Source, cached bool, reader func(*Task) ReadPiec
 		if cached && files[i].Layout != nil && piece.Length > 0 {
 			err = t.readCached(files[i], func(file io.ReaderAt) error { return read(aside.input(file, piece)) })
 		} else if piece.Length > 0 || source.Whole {
-			err = aside.readPiece(piece, read, func(int64) { t.Pulse.Beat() })
+			err = aside.readPieces(read, func(int64) { t.Pulse.Beat() }, piece)
 		}
 	}
 	return err

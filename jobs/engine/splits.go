@@ -91,7 +91,7 @@ func (d *Driver) splitFiles(source Source, files []store.Entry, size int64) ([]w
 func (d *Driver) findStarts(source Source, file store.Entry, size int64) ([]int64, error) {
 	starts, count := []int64{0}, 0
 	d.File = file.Path
-	err := d.readPiece(pieceOf(file, 0, file.Size), func(in records.Input) error {
+	err := d.readPieces(func(in records.Input) error {
 		if whole, err := in.NeedsDecoding(); whole || err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (d *Driver) findStarts(source Source, file store.Entry, size int64) ([]int6
 			}
 			return nil
 		})
-	}, func(int64) { d.Pulse.Beat() })
+	}, func(int64) { d.Pulse.Beat() }, pieceOf(file, 0, file.Size))
 	if err == nil {
 		d.File = ""
 	}

@@ -4,11 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"hash/fnv"
-	"io"
 
 	"mrw/jobs/internal/records"
 	"mrw/shuffle"
-	"mrw/store"
 	"mrw/wire"
 )
 
@@ -54,90 +52,4 @@ func (s *Step) partitioning(plan *wire.Plan) shuffle.Partitioning {
 		return shuffle.Partitioning{Count: plan.Reducers, Cuts: plan.Cuts}
 	}
 	return shuffle.ByHash(plan.Reducers)
-}
-
-// Decompressed reads a file as a job would, before it looks for records.
-func Decompressed(file *io.SectionReader, name wire.Path) (io.Reader, error) {
-	return records.Decompressed(file, name)
-}
-
-// ReadPiece visits the records of a piece. It has no data for made-up rows.
-type ReadPiece func(records.Input) error
-
-func (t *Task) input(data io.ReaderAt, piece wire.Piece) records.Input {
-	return records.Input{Piece: piece, Data: data, Limit: t.RecordLimit(), Sampling: t.sampling}
-}
-
-// ReadSplit opens the pieces of the task's split in turn.
-func (t *Task) ReadSplit(read ReadPiece) error {
-	total, done := float64(max(t.Split.Length(), 1)), int64(0)
-	for _, piece := range t.Split.Pieces {
-		t.File, t.Offset = piece.File, NoOffset
-		progress := func(offset int64) {
-			t.Pulse.advance(mapReadShare * float64(done+min(max(offset-piece.Offset, 0), piece.Length)) / total)
-		}
-		if err := t.readPiece(piece, read, progress); err != nil {
-			return err
-		}
-		done += piece.Length
-	}
-	t.File, t.Offset = "", NoOffset
-	return nil
-}
-
-// mapReadShare is the part of a map's progress that reading stands for.
-const mapReadShare = 0.9
-
-func (t *Task) readPiece(piece wire.Piece, read ReadPiece, progress func(offset int64)) error {
-	if piece.File == "" {
-		const steps = 100 // rows are not read, so progress is counted between runs of them
-		run := max(piece.Length/steps, 1)
-		for first, end := piece.Offset, piece.Offset+piece.Length; first < end; first += run {
-			progress(first)
-			if err := read(t.input(nil, wire.Piece{Offset: first, Length: min(run, end-first)})); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	file, err := t.process.Store.Open(t.Context, piece.File)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	isPlanned := func(entry store.Entry) bool { return entry.Size == piece.FileSize && entry.Version == piece.Version }
-	if !isPlanned(file.Entry()) {
-		return errFileChanged
-	}
-	t.outcome.Counters[wire.MapInputBytes] += piece.Length
-	if err := read(t.input(watchedReader{file, t, progress}, piece)); err != nil || piece.File.Scheme() != wire.SchemeFile {
-		return err // other storage never changes a file that is open
-	}
-	if entry, err := t.process.Store.Stat(t.Context, piece.File); err != nil || !isPlanned(entry) {
-		t.Offset = NoOffset
-		return errFileChanged
-	}
-	return nil
-}
-
-var errFileChanged = wire.Errorf(wire.ErrInvalid, "the file changed while the job ran")
-
-// Watch counts the reading of a file as progress, and ends it with the attempt.
-func (t *Task) Watch(file io.ReaderAt) io.ReaderAt {
-	return watchedReader{file, t, func(int64) { t.Pulse.Beat() }}
-}
-
-type watchedReader struct {
-	io.ReaderAt
-	task     *Task
-	progress func(offset int64)
-}
-
-func (r watchedReader) ReadAt(p []byte, offset int64) (int, error) {
-	if err := r.task.Context.Err(); err != nil {
-		return 0, err
-	}
-	r.progress(offset)
-	r.task.throttle(len(p))
-	return r.ReaderAt.ReadAt(p, offset)
 }

@@ -98,7 +98,7 @@ func (s *stage) routes() wire.Router {
 		})
 		return state, nil
 	})
-	wire.AwaitMapOutputs.Handle(r, func(ctx context.Context, query wire.MapOutputsQuery) (outputs []wire.MapOutput, _ error) {
+	wire.AwaitMapOutputs.Handle(r, func(ctx context.Context, query wire.MapOutputsQuery) (outputs wire.MapOutputs, _ error) {
 		if s.locked(func() { outputs = s.outputs }); query.Cursor > 0 || len(outputs) == 0 {
 			<-ctx.Done() // the first answer had them all
 			return nil, nil

@@ -1,0 +1,115 @@
+package engine
+
+import (
+	"io"
+
+	"mrw/jobs/internal/records"
+	"mrw/store"
+	"mrw/wire"
+)
+
+// Decompressed reads a file as a job would, before it looks for records.
+var Decompressed = records.Decompressed
+
+// ReadPiece visits the records of a piece. It has no data for made-up rows.
+type ReadPiece func(records.Input) error
+
+func (t *Task) input(data io.ReaderAt, piece wire.Piece) records.Input {
+	return records.Input{Piece: piece, Data: data, Limit: t.RecordLimit(), Sampling: t.sampling}
+}
+
+// ReadSplit reads the pieces of the task's split in turn. It opens a file once for all
+// those that follow each other in it, as a sample's do.
+func (t *Task) ReadSplit(read ReadPiece) error {
+	total, done := float64(max(t.Split.Length(), 1)), int64(0)
+	for pieces := t.Split.Pieces; len(pieces) > 0; {
+		count := 1
+		for count < len(pieces) && pieces[count].File == pieces[0].File {
+			count++
+		}
+		t.File, t.Offset = pieces[0].File, NoOffset
+		first, length := pieces[0].Offset, wire.Split{Pieces: pieces[:count]}.Length()
+		progress := func(offset int64) {
+			t.Pulse.advance(mapReadShare * float64(done+min(max(offset-first, 0), length)) / total)
+		}
+		if err := t.readPieces(read, progress, pieces[:count]...); err != nil {
+			return err
+		}
+		pieces, done = pieces[count:], done+length
+	}
+	t.File, t.Offset = "", NoOffset
+	return nil
+}
+
+// mapReadShare is the part of a map's progress that reading stands for.
+const mapReadShare = 0.9
+
+func (t *Task) readRows(read ReadPiece, progress func(offset int64), piece wire.Piece) error {
+	const steps = 100 // rows are not read, so progress is counted between runs of them
+	run := max(piece.Length/steps, 1)
+	for first, end := piece.Offset, piece.Offset+piece.Length; first < end; first += run {
+		progress(first)
+		if err := read(t.input(nil, wire.Piece{Offset: first, Length: min(run, end-first)})); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readPieces takes pieces of one file, or of rows.
+func (t *Task) readPieces(read ReadPiece, progress func(offset int64), pieces ...wire.Piece) (err error) {
+	planned := pieces[0]
+	if planned.File == "" {
+		for i := 0; i < len(pieces) && err == nil; i++ {
+			err = t.readRows(read, progress, pieces[i])
+		}
+		return err
+	}
+	file, err := t.process.Store.Open(t.Context, planned.File)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	isPlanned := func(entry store.Entry) bool {
+		return entry.Size == planned.FileSize && entry.Version == planned.Version
+	}
+	if !isPlanned(file.Entry()) {
+		return errFileChanged
+	}
+	for _, piece := range pieces {
+		t.outcome.Counters[wire.MapInputBytes], t.Offset = t.outcome.Counters[wire.MapInputBytes]+piece.Length, NoOffset
+		if err := read(t.input(watchedReader{file, t, progress}, piece)); err != nil {
+			return err
+		}
+	}
+	if planned.File.Scheme() != wire.SchemeFile {
+		return nil // other storage never changes a file that is open
+	}
+	if entry, err := t.process.Store.Stat(t.Context, planned.File); err != nil || !isPlanned(entry) {
+		t.Offset = NoOffset
+		return errFileChanged
+	}
+	return nil
+}
+
+var errFileChanged = wire.Errorf(wire.ErrInvalid, "the file changed while the job ran")
+
+// Watch counts the reading of a file as progress, and ends it with the attempt.
+func (t *Task) Watch(file io.ReaderAt) io.ReaderAt {
+	return watchedReader{file, t, func(int64) { t.Pulse.Beat() }}
+}
+
+type watchedReader struct {
+	io.ReaderAt
+	task     *Task
+	progress func(offset int64)
+}
+
+func (r watchedReader) ReadAt(p []byte, offset int64) (int, error) {
+	if err := r.task.Context.Err(); err != nil {
+		return 0, err
+	}
+	r.progress(offset)
+	r.task.throttle(len(p))
+	return r.ReaderAt.ReadAt(p, offset)
+}
