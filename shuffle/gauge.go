@@ -22,6 +22,7 @@ const (
 	// A window must be larger than the socket buffers that hide a slow link.
 	gaugeWindow = 8 << 20
 	retryEvery  = 16
+	maxGap      = 4
 	// lz4 cannot beat a link that is quicker than lz4 itself: about 300 MB/s.
 	lz4SecondsPerByte = 1 / 300e6
 )
@@ -49,6 +50,11 @@ func (g *gauge) observe(compressed bool, size int, elapsed time.Duration) {
 		g.plain = cost
 	}
 	g.bytes, g.elapsed, g.windows = 0, 0, g.windows+1
-	retry := g.windows%retryEvery == 0
+	// The clearer the choice, the more a window of the other way costs.
+	gap := max(g.plain, g.packed) / max(min(g.plain, g.packed), lz4SecondsPerByte)
+	retry := g.packed > 0 && float64(g.windows) >= retryEvery*min(gap, maxGap)
+	if retry {
+		g.windows = 0
+	}
 	g.compress = g.plain > lz4SecondsPerByte && (g.packed < g.plain) != retry
 }

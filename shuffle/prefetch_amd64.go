@@ -8,3 +8,8 @@ func (a arena) touch(batch []entry, reach uint32) { prefetch(unsafe.SliceData(a)
 
 //go:noescape
 func prefetch(pairs *byte, batch []entry, reach uint32)
+
+// prefetchSlots brings into the cache what is at these offsets from first.
+//
+//go:noescape
+func prefetchSlots(first unsafe.Pointer, offsets []uint32)

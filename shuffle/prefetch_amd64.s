@@ -19,3 +19,21 @@ test:
 	SUBQ $1, CX
 	JGE  next
 	RET
+
+// func prefetchSlots(first unsafe.Pointer, offsets []uint32)
+TEXT ·prefetchSlots(SB), NOSPLIT, $0-32
+	MOVQ first+0(FP), AX
+	MOVQ offsets_base+8(FP), SI
+	MOVQ offsets_len+16(FP), CX
+	JMP  test
+
+next:
+	MOVL       (SI), DX
+	PREFETCHT0 (AX)(DX*1)
+	PREFETCHT0 40(AX)(DX*1) // the next slot, or the end of this one
+	ADDQ       $4, SI
+
+test:
+	SUBQ $1, CX
+	JGE  next
+	RET

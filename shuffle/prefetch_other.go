@@ -2,6 +2,8 @@
 
 package shuffle
 
+import "unsafe"
+
 // touch brings the pairs into the cache, at their start and reach bytes in. Each
 // is a miss, and in a loop this short the misses all overlap.
 func (a arena) touch(batch []entry, reach uint32) {
@@ -11,3 +13,17 @@ func (a arena) touch(batch []entry, reach uint32) {
 	}
 	keep(touched)
 }
+
+// prefetchSlots brings into the cache what is at these offsets from first.
+func prefetchSlots(first unsafe.Pointer, offsets []uint32) {
+	var touched byte
+	for _, offset := range offsets {
+		touched += *(*byte)(unsafe.Add(first, offset))
+	}
+	keep(touched)
+}
+
+// keep stops the compiler from dropping loads whose only purpose is to warm the cache.
+//
+//go:noinline
+func keep(byte) {}

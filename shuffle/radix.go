@@ -42,19 +42,15 @@ func (a arena) key(e entry) []byte {
 // touchBatch is how many pairs are fetched from memory at a time.
 const touchBatch = 32
 
-// ahead touches the batch of entries after the one that starts at i, if one does.
+// lookahead pairs are asked for at a time, while as many again are on their way.
+const lookahead = 8
+
+// ahead is for a loop over entries that has reached i.
 func (a arena) ahead(entries []entry, i int, reach uint32) {
 	if i%lookahead == 0 && i+2*lookahead < len(entries) {
 		a.touch(entries[i+2*lookahead:min(i+3*lookahead, len(entries))], reach)
 	}
 }
-
-const lookahead = 8
-
-// keep stops the compiler from dropping loads whose only purpose is to warm the cache.
-//
-//go:noinline
-func keep(byte) {}
 
 // sort is stable. The keys of the entries agree in their first depth bytes, their
 // prefixes start there, and spare is at least as long as entries.

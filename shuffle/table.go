@@ -26,8 +26,10 @@ type Table[V any] struct {
 	areas    [2][]slot[V] // the slots alternate between these as they double
 	longKeys []byte       // each is size:u32 key
 
-	batch   [tableBatch]slot[V]
-	waiting int
+	// The keys of one half are being fetched while the other fills.
+	batch           [2 * tableBatch]slot[V]
+	hashes          [2 * tableBatch]uint64
+	folded, batched uint // counts, of which the rest is the place
 
 	added, drained int
 	// GivenUp, if set, lets a table that finds few equal keys stop trying. It is called
@@ -51,7 +53,7 @@ type slot[V any] struct {
 
 const (
 	longTag    = 0xff << 56
-	tableBatch = 32
+	tableBatch = 16
 	// The table starts small so that few keys stay in cache, and stops where a
 	// larger one would only trade sorting for cache misses.
 	minSlots    = 1 << 12
@@ -60,7 +62,7 @@ const (
 )
 
 // TableFits reports whether a table in this much memory can hold values of type V.
-func TableFits[V any](memory int) bool { return mostSlots[V](memory) >= 4*tableBatch }
+func TableFits[V any](memory int) bool { return mostSlots[V](memory) >= 8*tableBatch }
 
 // mostSlots leaves a quarter of the memory to long keys. The rest must hold the
 // last table and, while that is filled, the one before.
@@ -90,9 +92,10 @@ func (t *Table[V]) Add(key []byte, value V) {
 		return
 	}
 	lo, hi := loadPadded(key)
-	t.batch[t.waiting%tableBatch] = slot[V]{lo, hi | uint64(len(key)+1)<<56, value}
-	if t.waiting++; t.waiting == tableBatch {
-		t.addBatch()
+	t.batch[t.batched%uint(len(t.batch))] = slot[V]{lo, hi | uint64(len(key)+1)<<56, value}
+	if t.batched++; t.batched%tableBatch == 0 {
+		t.fetch(t.batched-tableBatch, t.batched)
+		t.foldUpTo(t.batched - tableBatch)
 	}
 }
 
@@ -107,26 +110,30 @@ func (t *Table[V]) giveUp() bool {
 	return true
 }
 
-func (t *Table[V]) home(lo, hi uint64) int {
+func (t *Table[V]) hash(lo, hi uint64) uint64 {
 	upper, lower := bits.Mul64(lo^t.seed[0], hi^t.seed[1])
-	return int((upper ^ lower) * 0x9e3779b97f4a7c15 >> (t.shift & 63))
+	return (upper ^ lower) * 0x9e3779b97f4a7c15
 }
 
-func (t *Table[V]) addBatch() {
+func (t *Table[V]) home(lo, hi uint64) int { return int(t.hash(lo, hi) >> (t.shift & 63)) }
+
+// fetch hashes some keys of one half of the batch, and asks for their slots.
+func (t *Table[V]) fetch(from, to uint) {
+	var offsets [tableBatch]uint32
+	for i := from; i < to; i++ {
+		at := i % uint(len(t.batch))
+		t.hashes[at] = t.hash(t.batch[at].lo, t.batch[at].hi)
+		offsets[i%tableBatch] = uint32(t.hashes[at]>>(t.shift&63)) * uint32(unsafe.Sizeof(slot[V]{}))
+	}
+	prefetchSlots(unsafe.Pointer(unsafe.SliceData(t.slots)), offsets[:])
+}
+
+func (t *Table[V]) foldUpTo(end uint) {
 	t.makeRoom()
-	batch, slots := t.batch[:t.waiting], t.slots
-	var homes [tableBatch]int
-	for i := range batch {
-		homes[i] = t.home(batch[i].lo, batch[i].hi)
-	}
-	var touched uint64
-	for _, home := range homes[:len(batch)] {
-		touched += slots[home].lo + slots[(home+1)&(len(slots)-1)].lo
-	}
-	keep(byte(touched))
-	for i := range batch {
-		added := &batch[i]
-		for at := homes[i]; ; at = (at + 1) & (len(slots) - 1) {
+	slots, shift := t.slots, t.shift&63
+	for i := t.folded; i < end; i++ {
+		added := &t.batch[i%uint(len(t.batch))]
+		for at := int(t.hashes[i%uint(len(t.batch))] >> shift); ; at = (at + 1) & (len(slots) - 1) {
 			if s := &slots[at]; s.lo == added.lo && s.hi == added.hi {
 				s.value = t.combine(s.value, added.value)
 				break
@@ -137,7 +144,7 @@ func (t *Table[V]) addBatch() {
 			}
 		}
 	}
-	t.waiting = 0
+	t.folded = end
 }
 
 // addLong may overtake the batch, because no short key equals a long one.
@@ -172,7 +179,7 @@ func (t *Table[V]) longKey(s *slot[V]) []byte {
 // makeRoom keeps the table half empty even after another batch.
 func (t *Table[V]) makeRoom() {
 	switch {
-	case t.count+tableBatch <= len(t.slots)/2:
+	case t.count+len(t.batch) <= len(t.slots)/2:
 	case len(t.slots) < len(t.areas[0]):
 		t.resize(2 * len(t.slots))
 	default:
@@ -200,8 +207,10 @@ func (t *Table[V]) resize(size int) {
 // Drain passes everything to the sink and leaves the table empty.
 func (t *Table[V]) Drain() {
 	if !t.passing {
-		t.addBatch()
+		t.fetch(t.batched/tableBatch*tableBatch, t.batched)
+		t.foldUpTo(t.batched)
 		t.drainSlots()
+		t.folded, t.batched = 0, 0
 	}
 }
 
