@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"golang.org/x/sync/errgroup"
+
 	"mrw/wire"
 )
 
@@ -19,7 +21,8 @@ type File struct {
 	Fleeting bool
 
 	file             *os.File
-	written, flushed int64
+	written, syncing int64
+	behind           errgroup.Group // one sync at a time. Its error is one that a later sync would not repeat.
 	committed        bool
 }
 
@@ -29,24 +32,32 @@ func Create(dir string, mode fs.FileMode) (*File, error) {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, &fs.PathError{Op: "create a file in", Path: dir, Err: pathErr.Err}
 	}
-	return &File{file: file}, err
+	f := &File{file: file}
+	f.behind.SetLimit(1)
+	return f, err
 }
 
-// writeBehindStep keeps the disk busy while the writer computes, so that little
-// is left for the final sync.
-const writeBehindStep = 8 << 20
+// syncStep keeps the disk busy while the writer computes, so that little is left for the
+// final sync. Only starting the writeback would leave it all in the cache of a virtual disk.
+const syncStep = 8 << 20
 
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
-	if f.written += int64(n); f.written-f.flushed >= writeBehindStep {
-		startWriteback(f.file, f.flushed, f.written-f.flushed)
-		if end := f.flushed - writeBehindStep; f.Uncached && end > 0 {
-			from := max(end-16*writeBehindStep, 0) // what was still on its way gets more chances
-			dropFromCache(f.file, from, end-from)
+	if f.written += int64(n); f.written-f.syncing >= syncStep && !f.Fleeting {
+		end := f.written
+		if f.behind.TryGo(func() error { return f.syncUpTo(end) }) {
+			f.syncing = end
 		}
-		f.flushed = f.written
 	}
 	return n, err
+}
+
+func (f *File) syncUpTo(end int64) error {
+	err := f.file.Sync()
+	if f.Uncached {
+		dropFromCache(f.file, end)
+	}
+	return err
 }
 
 // Commit gives the file its name, which must be on the same file system.
@@ -55,7 +66,7 @@ func (f *File) Commit(name string, replace bool) error {
 	if !f.Fleeting {
 		syncErr = f.file.Sync()
 	}
-	if err := errors.Join(syncErr, f.file.Close()); err != nil {
+	if err := errors.Join(syncErr, f.behind.Wait(), f.file.Close()); err != nil {
 		return err
 	}
 	rename := Rename
@@ -76,6 +87,7 @@ func (f *File) Close() error {
 	if f.committed {
 		return nil
 	}
+	_ = f.behind.Wait()
 	f.file.Close()
 	return os.Remove(f.file.Name())
 }

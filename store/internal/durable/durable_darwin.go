@@ -8,6 +8,4 @@ import (
 
 func renameExclusive(from, to string) error { return unix.RenamexNp(from, to, unix.RENAME_EXCL) }
 
-func startWriteback(*os.File, int64, int64) {}
-
-func dropFromCache(*os.File, int64, int64) {}
+func dropFromCache(*os.File, int64) {}
