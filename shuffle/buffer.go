@@ -75,9 +75,10 @@ func (b *sortBuffer) sorted(by Partitioning) [][]entry {
 
 // gather passes the pairs of entries to sink, in order.
 func (b *sortBuffer) gather(entries []entry, sink func(pair []byte)) {
-	const cacheLine = 64
+	reach := uint32(min(len(b.pairs)/max(b.count, 1), 128))
+	b.pairs.touch(entries[:min(2*lookahead, len(entries))], reach)
 	for i, e := range entries {
-		b.pairs.ahead(entries, i, cacheLine)
+		b.pairs.ahead(entries, i, reach)
 		pair := b.pairs[e.offset:]
 		_, _, end := pairBounds(pair)
 		sink(pair[:end])

@@ -2,7 +2,7 @@ package shuffle
 
 import "unsafe"
 
-// touch brings the pairs into the cache, at their start and reach bytes in. Unlike
+// touch brings the pairs into the cache, from their start to reach bytes in, for up to three lines. Unlike
 // a load, a prefetch lets the work that follows go on meanwhile.
 func (a arena) touch(batch []entry, reach uint32) { prefetch(unsafe.SliceData(a), batch, reach) }
 

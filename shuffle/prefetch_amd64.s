@@ -6,12 +6,16 @@ TEXT ·prefetch(SB), NOSPLIT, $0-36
 	MOVQ batch_base+8(FP), SI
 	MOVQ batch_len+16(FP), CX
 	MOVL reach+32(FP), BX
+	MOVQ BX, DI
+	SHRQ $1, DI
+	ADDQ AX, DI
 	ADDQ AX, BX
 	JMP  test
 
 next:
 	MOVL       8(SI), DX // the entry's offset
 	PREFETCHT0 (AX)(DX*1)
+	PREFETCHT0 (DI)(DX*1)
 	PREFETCHT0 (BX)(DX*1)
 	ADDQ       $16, SI
 
