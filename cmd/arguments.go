@@ -42,13 +42,15 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 			options = append(options, "--help")
 		case isOption:
 			expanded, lacksValue, err := expandOption(current, arg, path)
-			if options = append(options, expanded...); err != nil {
+			switch options = append(options, expanded...); {
+			case err != nil:
 				return nil, err
-			} else if lacksValue && strings.TrimLeft(arg, "-") == "web" && (len(args) == 0 || !webAddress.MatchString(args[0])) {
+			case !lacksValue:
+			case strings.TrimLeft(arg, "-") == "web" && (len(args) == 0 || !webAddress.MatchString(args[0])):
 				options = append(options, defaultWeb)
-			} else if lacksValue && len(args) == 0 {
+			case len(args) == 0:
 				return nil, usagef("option %s needs a value", arg)
-			} else if lacksValue {
+			default:
 				options, args = append(options, args[0]), args[1:]
 			}
 		case len(current.Subcommands) > 0:

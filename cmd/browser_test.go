@@ -90,7 +90,7 @@ func TestBrowserFollowsAJobToTheLogOfAnAttemptThatWasLost(t *testing.T) {
 	b := u.browser()
 	c := u.cluster(1)
 	link := u.dashboardLink(&u.start("web", "--listen", "127.0.0.1:0").stdout)
-	b.open(link[:strings.Index(link, "?")])
+	b.open(strings.Split(link, "?")[0])
 	b.shows("needs its key")
 	b.open(link)
 	b.shows("None yet", "w1", "alive", "leader")

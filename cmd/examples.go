@@ -40,5 +40,6 @@ var examples = map[string]string{
 	"bench terasort":        "mrw bench terasort --size 10GB --report sort.html",
 	"chaos":                 "mrw chaos kill-worker --web",
 	"hadoop":                "mrw hadoop fs -ls /",
+	"version":               "mrw version",
 	"completion":            "mrw completion bash",
 }

@@ -81,7 +81,7 @@ func (w *wall) relay(outside net.Conn, master int, name string) {
 }
 
 func ownsPort(pid, port int) bool {
-	sockets, _ := must(procfs.NewDefaultFS()).NetTCP()
+	sockets, _ := must(procfs.NewDefaultFS()).NetTCP() //nolint:staticcheck // netlink would be another dependency
 	process, err := procfs.NewProc(pid)
 	if err != nil {
 		return false

@@ -34,8 +34,8 @@ func logsCommand() *cli.Command {
 				err = r.showNews(c.Context)
 			}
 			switch {
-			case follow && c.Err() != nil: // Ctrl-C is how following ends
-				return nil
+			case follow && c.Err() != nil:
+				return nil //nolint:nilerr // Ctrl-C is how following ends
 			case err != nil:
 				return err
 			case !follow || status.State.Ended():

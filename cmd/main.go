@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -52,7 +53,7 @@ func commands(all []knownJob, detached func(wire.JobID)) []*cli.Command {
 	}
 	add("Jobs", runCommand(all), submitCommand(all, detached), listCommand(all), jobsCommand(), statusCommand(), waitCommand(), logsCommand(), killCommand())
 	add("Cluster", masterCommand(), joinCommand(), workersCommand(), mastersCommand(), drainCommand(), webCommand(), fsCommand())
-	add("More", benchCommand(), chaosCommand(), &cli.Command{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job"}, completionCommand())
+	add("More", benchCommand(), chaosCommand(), &cli.Command{Name: "hadoop", Usage: "take Hadoop's own commands: fs, jar and job"}, completionCommand(), versionCommand())
 	prepare(commands, "")
 	return commands
 }
@@ -65,6 +66,9 @@ func execute(ctx context.Context, all []knownJob, args []string, detached func(w
 	if len(args) > 0 && args[0] == completeArg {
 		complete(ctx, app.Commands, args[1:])
 		return nil
+	}
+	if slices.Equal(args, []string{"--version"}) {
+		args = []string{"version"}
 	}
 	args, err := normalize(app.Commands, args)
 	if err != nil {

@@ -62,13 +62,10 @@ func (m *Master) identify(ctx context.Context) (wire.ClusterID, error) {
 		return "", fmt.Errorf("%s has the log of some other cluster: give a new master an empty --dir", folder.Path)
 	case m.config.Join != "":
 		member, err := wire.NewDialer(m.config.Token, "").Dial(ctx, m.config.Join, wire.ServiceProbe)
-		if err == nil {
+		if offered.Cluster = ""; err == nil {
 			member.Close()
-			offered.Cluster = member.Cluster
-			stranger = m.storage.used && m.isUnknownTo(ctx, m.config.Join)
-		} else if m.storage.used {
-			offered.Cluster = "" // it has joined before, and all the masters may be starting
-		} else {
+			offered.Cluster, stranger = member.Cluster, m.storage.used && m.isUnknownTo(ctx, m.config.Join)
+		} else if !m.storage.used { // else it has joined before, and all the masters may be starting
 			return "", err
 		}
 	case m.storage.used:

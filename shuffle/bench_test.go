@@ -81,7 +81,8 @@ func BenchmarkMerge(b *testing.B) {
 		}
 		for b.Loop() {
 			groups := newGroups(newTournament(segments, nil), 0)
-			for _, more := groups.NextKey(); more; _, more = groups.NextKey() {
+			for more := true; more; {
+				_, more = groups.NextKey()
 			}
 		}
 	})

@@ -35,10 +35,8 @@ func (w *Worker) probePeers(ctx context.Context, query wire.ProbeQuery) ([]strin
 		probes.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, probePatience)
 			defer cancel()
-			conn, err := w.dialer.Dial(ctx, peer, wire.ServiceProbe)
-			if err != nil {
+			if conn, err := w.dialer.Dial(ctx, peer, wire.ServiceProbe); err != nil {
 				complaints[i] = err.Error()
-				return nil //nolint:nilerr // it is the answer
 			} else if conn.Close(); conn.Address != peer {
 				complaints[i] = string(peer) + " leads to another node"
 			}

@@ -27,15 +27,21 @@ func newOutlet(to io.Writer) (*outlet, *os.File, error) {
 	}
 	o := &outlet{pipe: r, to: to}
 	o.raw, _ = r.SyscallConn() // it fails only for a nil file
-	go func() {
-		var err error
-		for ready := func(fd uintptr) bool {
-			err = o.pass(fd)
-			return !errors.Is(err, syscall.EAGAIN)
-		}; err == nil && o.raw.Read(ready) == nil; {
-		}
-	}()
+	go o.pump()
 	return o, w, nil
+}
+
+func (o *outlet) pump() {
+	var err error
+	hasRead := func(fd uintptr) bool {
+		err = o.pass(fd)
+		return !errors.Is(err, syscall.EAGAIN)
+	}
+	for err == nil {
+		if o.raw.Read(hasRead) != nil {
+			return
+		}
+	}
 }
 
 func (o *outlet) pass(fd uintptr) error {
@@ -56,7 +62,10 @@ const maxPipeBytes = 1 << 20
 // divert passes on what has been printed so far, and sends the rest elsewhere.
 func (o *outlet) divert(to io.Writer) {
 	_ = o.raw.Control(func(fd uintptr) { // if it is closed, there is nothing to pass on
-		for passed := 0; passed < maxPipeBytes && o.pass(fd) == nil; passed += len(o.buffer) {
+		for range maxPipeBytes / len(o.buffer) {
+			if o.pass(fd) != nil {
+				return
+			}
 		}
 	})
 	o.mu.Lock()

@@ -57,6 +57,12 @@ func (p *pool) giveBack(c *child, reusable bool) {
 	}
 }
 
+func (p *pool) isEmpty() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.taken == 0
+}
+
 // retire stops the idle processes that are unwanted.
 func (p *pool) retire(unwanted func(*child) bool) {
 	p.mu.Lock()

@@ -58,7 +58,7 @@ var errKilled = errors.New("the attempt was killed")
 
 // run obeys the master until the session ends, and returns when all its processes have.
 func (s *session) run(ctx context.Context) {
-	s.spares = newSpares(s.worker.ownExecutable)
+	s.spares = newSpares(s.worker.ownExecutable, s.pool)
 	if s.worker.config.Disposable {
 		s.spares.close() // its one job follows at once
 	}
@@ -130,6 +130,7 @@ const parallelRemovals = 8
 func (s *session) release(release wire.Release, freed []string) {
 	if release.Ended {
 		s.pool.retire(func(c *child) bool { return c.job == release.Job })
+		s.spares.count(0)
 	}
 	var removing errgroup.Group
 	removing.SetLimit(parallelRemovals)

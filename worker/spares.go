@@ -10,6 +10,7 @@ import (
 // is most of what a small job takes. They belong to no job yet.
 type spares struct {
 	executable func() string
+	pool       *pool
 
 	mu       sync.Mutex
 	ready    []*child
@@ -25,15 +26,15 @@ const (
 	spareDelay = 100 * time.Millisecond
 )
 
-func newSpares(executable func() string) *spares {
-	s := &spares{executable: executable}
+func newSpares(executable func() string, pool *pool) *spares {
+	s := &spares{executable: executable, pool: pool}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.review = time.AfterFunc(spareDelay, s.adjust)
 	return s
 }
 
-// count is told of each attempt that starts or ends.
+// count is told of each attempt that starts or ends, and with zero of each job that has.
 func (s *spares) count(change int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -43,12 +44,13 @@ func (s *spares) count(change int) {
 }
 
 func (s *spares) adjust() {
+	hasRoom := s.pool.isEmpty() // warm processes have the memory until their job ends
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for ; len(s.ready) > 0 && (s.attempts > 0 || s.closed); s.ready = s.ready[1:] {
 		s.ready[0].stop()
 	}
-	for len(s.ready) < wantedSpares && s.attempts == 0 && !s.closed {
+	for len(s.ready) < wantedSpares && hasRoom && s.attempts == 0 && !s.closed {
 		c, err := startChild(s.executable(), io.Discard)
 		if err != nil {
 			return // the next attempt meets the same error, and reports it
