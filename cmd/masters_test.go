@@ -115,7 +115,7 @@ func TestMastersComeAndGo(t *testing.T) {
 	u.mrw("masters", "remove", string(others[1].Address))
 	u.check(others[1].Start())
 	<-others[1].Exited()
-	u.mentions(others[1].Log(), "removed from the cluster")
+	u.mentions(others[1].Log(), "start from an empty")
 
 	u.mrw("masters", "remove", string(leader.Address))
 	<-leader.Exited()

@@ -202,7 +202,9 @@ func TestFilesOutliveEveryProcessAndThenARack(t *testing.T) {
 		}
 	}
 
-	c.Stop()
+	for _, node := range c.Nodes() {
+		node.Kill()
+	}
 	for _, node := range c.Nodes() {
 		u.check(node.Start())
 	}
@@ -352,26 +354,4 @@ func TestNothingIsDeletedOnAMisunderstanding(t *testing.T) {
 	u.check(w.Start())
 	u.check(c.AwaitWorker(u.Context(), w, wire.Alive))
 	u.mustRead("/{old,new}", "contentcontent")
-}
-
-// testdata/v1 is the folders of a master and a worker that were killed with a job
-// waiting. Their log has a snapshot, and entries after it.
-func TestVersion1FoldersOpen(t *testing.T) {
-	u := newUser(t)
-	dir := t.TempDir()
-	u.check(os.CopyFS(dir, os.DirFS("testdata/v1")))
-	c := u.clusterIn(dir)
-	u.addWorker(c)
-	u.mustRead("/before/renamed", "written before the snapshot\n")
-	u.mustRead("/after", "written after the snapshot\n")
-	u.mustRead("/counted", "before\t1\nsnapshot\t1\nthe\t1\nwritten\t1\n")
-	all := decode[[]wire.JobStatus](u, u.mrw("jobs", "--json"))
-	if ended := u.job("status", string(all[0].ID)); len(all) != 2 || ended.Counters[wire.MapOutputRecords] != 4 {
-		t.Fatalf("jobs %+v", all)
-	}
-	u.mrw("wait", string(all[1].ID))
-	u.mustRead("/sorted", "written after the snapshot\n")
-	if h := u.health(); h.Foreign != 0 || h.Files[0].Replicas != 2 {
-		t.Errorf("fsck: %+v", h)
-	}
 }

@@ -142,10 +142,10 @@ func (m *Master) guide() ([]wire.Address, error) {
 	if r := m.reign.Load(); r != nil && r.life.Err() == nil {
 		return m.masters(), nil
 	}
-	if _, leader := m.journal.raft.LeaderWithID(); leader != "" {
+	if _, leader := m.journal.raft.LeaderWithID(); m.addressOf(leader) != "" && leader != raft.ServerID(m.storage.id) {
 		return m.masters(), wire.Errorf(wire.ErrNoLeader, "the leader, at %s, does not answer", m.addressOf(leader))
 	}
-	if m.journal.isAlone() {
+	if len(m.journal.voters()) <= 1 || m.journal.raft.State() == raft.Leader {
 		return m.masters(), wire.Errorf(wire.ErrNoLeader, "the master is starting")
 	}
 	var voters []string
