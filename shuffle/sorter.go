@@ -76,6 +76,13 @@ func (s *Sorter) spill() {
 	s.buffer.reset()
 }
 
+// FitsIn reports whether the output is sure to take no more than size bytes, unless a combiner makes values larger.
+func (s *Sorter) FitsIn(size int64) bool {
+	pairs := int64(len(s.buffer.pairs))
+	blocks := 2*pairs/blockTarget + int64(s.by.Count)
+	return len(s.spills) == 0 && indexEnd(s.by.Count)+pairs+blocks*blockHeaderSize <= size
+}
+
 // Finish writes the output file and returns the digest of its content.
 func (s *Sorter) Finish(path string) (wire.Digest, error) {
 	write := s.writeBuffered
@@ -86,7 +93,7 @@ func (s *Sorter) Finish(path string) (wire.Digest, error) {
 	if s.err != nil {
 		return 0, s.err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return 0, err
 	}

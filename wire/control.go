@@ -43,6 +43,8 @@ type Assignment struct {
 	Slot, Slots int    // the first that it takes, and how many, for their memory
 	Split       Split  // for a map
 	Remove      []Path // for a cleanup
+	// OutputRoom is set by the worker, if it has linked the path of the map's output to that much memory.
+	OutputRoom int64 `codec:",omitempty"`
 }
 
 // Release frees the map outputs of a step or, if the job has Ended, all that the

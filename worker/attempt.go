@@ -28,6 +28,9 @@ func (s *session) runAttempt(ctx context.Context, assigned wire.Assignment) wire
 		progressed = func() { watchdog.Reset(timeout) }
 	}
 
+	if outputs := s.worker.outputs; assigned.Attempt.Task.Kind == wire.Map && assigned.Job.Options.TaskMemory == 0 {
+		assigned.OutputRoom = outputs.residence.offer(outputs.path(assigned.Attempt), assigned.Split)
+	}
 	var outcome wire.Outcome
 	var err error
 	if assigned.Attempt.Task.Kind == wire.Cleanup {

@@ -42,6 +42,12 @@ func (b Budget) Complete(workers int) (Budget, error) {
 
 func (b Budget) share() int64 { return b.Memory / int64(b.Slots) }
 
+// roomyShare is as much as a task can put to use for sorting, and as much again for its heap.
+const roomyShare = 2 * shuffle.MaxMemory
+
+// spare is what each slot gives up for map outputs to stay in memory.
+func (b Budget) spare() int64 { return max(b.share()-roomyShare, 0) / 2 }
+
 // allotment is how a task process divides its memory.
 type allotment struct {
 	Shuffle int   // for sorting and merging
@@ -53,7 +59,7 @@ const MinTaskMemory = comfortableShare
 
 // allot leaves most of a job's own --task-memory to its code, as that is what it was asked for.
 func (b Budget) allot(taskMemory int64) allotment {
-	total, sorting := b.share(), b.share()/2
+	total, sorting := b.share()-b.spare(), b.share()/2
 	if taskMemory > 0 {
 		total, sorting = taskMemory, taskMemory/4
 	}

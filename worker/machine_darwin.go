@@ -1,7 +1,9 @@
 package worker
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 
@@ -24,3 +26,5 @@ func listProcesses() (list []resident) {
 	}
 	return list
 }
+
+func createInMemory() (*os.File, error) { return nil, errors.ErrUnsupported }

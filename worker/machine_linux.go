@@ -41,3 +41,11 @@ func listProcesses() (list []resident) {
 	}
 	return list
 }
+
+func createInMemory() (*os.File, error) {
+	fd, err := unix.MemfdCreate("map output", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "map output"), nil
+}

@@ -15,16 +15,17 @@ import (
 // mapOutputs is the files that finished maps have left on this worker. They
 // outlive a session but not the process.
 type mapOutputs struct {
-	dir  string
-	mu   sync.Mutex
-	held map[wire.AttemptID]wire.Outcome
+	dir       string
+	residence *residence
+	mu        sync.Mutex
+	held      map[wire.AttemptID]wire.Outcome
 }
 
-func newMapOutputs(dir string) (*mapOutputs, error) {
+func newMapOutputs(dir string, memory int64) (*mapOutputs, error) {
 	if err := os.RemoveAll(dir); err != nil {
 		return nil, err
 	}
-	return &mapOutputs{dir: dir, held: map[wire.AttemptID]wire.Outcome{}}, os.Mkdir(dir, 0o700)
+	return &mapOutputs{dir: dir, residence: newResidence(memory), held: map[wire.AttemptID]wire.Outcome{}}, os.Mkdir(dir, 0o700)
 }
 
 func (o *mapOutputs) path(attempt wire.AttemptID) string {
@@ -33,13 +34,14 @@ func (o *mapOutputs) path(attempt wire.AttemptID) string {
 
 // settle keeps the output of a map that succeeded, and removes what any other left.
 func (o *mapOutputs) settle(outcome wire.Outcome) {
-	if outcome.Failure != nil {
-		os.Remove(o.path(outcome.Attempt))
-	} else if mapOnly := outcome.Part.Path != ""; !mapOnly {
-		o.mu.Lock()
-		defer o.mu.Unlock()
-		o.held[outcome.Attempt] = outcome
+	if mapOnly := outcome.Part.Path != ""; mapOnly || outcome.Failure != nil {
+		_ = o.residence.remove(o.path(outcome.Attempt)) // what is left goes when the worker stops
+		return
 	}
+	o.residence.settle(o.path(outcome.Attempt))
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.held[outcome.Attempt] = outcome
 }
 
 func (o *mapOutputs) list() []wire.Outcome {
@@ -79,4 +81,7 @@ func (o *mapOutputs) removeSideFiles() {
 	}
 }
 
-func (o *mapOutputs) close() { os.RemoveAll(o.dir) }
+func (o *mapOutputs) close() {
+	o.residence.close()
+	os.RemoveAll(o.dir)
+}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
 	"sync"
 	"time"
 
@@ -135,7 +134,7 @@ func (s *session) release(release wire.Release, freed []string) {
 	var removing errgroup.Group
 	removing.SetLimit(parallelRemovals)
 	for _, path := range freed {
-		removing.Go(func() error { return os.RemoveAll(path) })
+		removing.Go(func() error { return s.worker.outputs.residence.remove(path) })
 	}
 	_ = removing.Wait() // what is left goes when the worker stops
 }

@@ -80,7 +80,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if w.outputs, err = newMapOutputs(config.Folder.Join("map-outputs")); err != nil {
+	if w.outputs, err = newMapOutputs(config.Folder.Join("map-outputs"), config.Budget.spare()*int64(config.Budget.Slots)); err != nil {
 		return nil, err
 	}
 	if w.traces, err = openTraces(config.Folder.Join("logs")); err != nil {

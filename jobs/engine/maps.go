@@ -2,6 +2,9 @@ package engine
 
 import (
 	"bufio"
+	"os"
+
+	"golang.org/x/sys/unix"
 
 	"mrw/shuffle"
 	"mrw/wire"
@@ -26,7 +29,13 @@ func (t *Task) runMap(step *Step, plan *wire.Plan) error {
 		return err
 	}
 	t.endInput()
-	t.outcome.Digest, err = sorter.Finish(t.process.MapOutputPath(t.Attempt))
+	path := t.process.MapOutputPath(t.Attempt)
+	if t.OutputRoom > 0 && (!sorter.FitsIn(t.OutputRoom) || unix.Access(path, unix.W_OK) != nil) {
+		if err := os.Remove(path); err != nil { // so that it becomes a file on disk
+			return err
+		}
+	}
+	t.outcome.Digest, err = sorter.Finish(path)
 	t.outcome.Counters[wire.SpilledRecords] = space.Spilled
 	return err
 }

@@ -1,0 +1,83 @@
+package worker
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"syscall"
+
+	"mrw/wire"
+)
+
+// residence keeps map outputs in memory that the slots do not need. As ordinary files they
+// would sooner or later be written to disk, in competition with the job's real output.
+//
+// Each is a file with no name that the worker holds open, so it ends with the worker. A
+// link in the usual place leads other processes to it.
+type residence struct {
+	mu       sync.Mutex
+	free     int64
+	maxFiles int
+	files    map[string]residentOutput // by the path of the link
+}
+
+type residentOutput struct {
+	file *os.File
+	size int64 // until its map has ended, the most that it may be
+}
+
+func newResidence(size int64) *residence {
+	var descriptors syscall.Rlimit
+	_ = syscall.Getrlimit(syscall.RLIMIT_NOFILE, &descriptors) // failing that, it holds none
+	return &residence{free: size, maxFiles: int(min(descriptors.Cur/4, 1<<16)), files: map[string]residentOutput{}}
+}
+
+// offer returns how large an output the map may write through the link at path, which is zero if there is none.
+func (r *residence) offer(path string, split wire.Split) (room int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if room = min(2*split.Length()+1<<20, r.free); room <= 0 || len(r.files) >= r.maxFiles {
+		return 0
+	}
+	file, err := createInMemory()
+	if err != nil {
+		return 0
+	}
+	if os.Symlink(fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), file.Fd()), path) != nil {
+		file.Close()
+		return 0
+	}
+	r.files[path], r.free = residentOutput{file, room}, r.free-room
+	return room
+}
+
+// settle takes back the room that a map has not used.
+func (r *residence) settle(path string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if output, offered := r.files[path]; offered {
+		if info, err := output.file.Stat(); err == nil {
+			r.files[path], r.free = residentOutput{output.file, info.Size()}, r.free+output.size-info.Size()
+		}
+	}
+}
+
+// remove removes whatever is at path. The link goes first, as its descriptor will be reused.
+func (r *residence) remove(path string) error {
+	err := os.RemoveAll(path)
+	r.mu.Lock()
+	output, offered := r.files[path]
+	delete(r.files, path)
+	r.free += output.size
+	r.mu.Unlock()
+	if offered {
+		output.file.Close()
+	}
+	return err
+}
+
+func (r *residence) close() {
+	for path := range r.files {
+		_ = r.remove(path) // its folder goes next
+	}
+}
