@@ -49,12 +49,10 @@ func (w *wall) door(t *testing.T, master int, name string) string {
 
 func (w *wall) relay(outside net.Conn, master int, name string) {
 	defer outside.Close()
-	var caller int64
-	for i := range w.pids {
-		if pid := w.pids[i].Load(); pid != 0 && ownsPort(int(pid), outside.RemoteAddr().(*net.TCPAddr).Port) {
-			caller = pid
-		}
-	}
+	owner := func(pid int64) bool { return ownsPort(int(pid), outside.RemoteAddr().(*net.TCPAddr).Port) }
+	byMaster := sync.OnceValue(func() int { // finding out is dear, so it is put off
+		return slices.IndexFunc([]int64{w.pids[0].Load(), w.pids[1].Load(), w.pids[2].Load()}, owner)
+	})
 	address, _ := os.ReadFile(filepath.Join(w.dir, name, store.AddressFile))
 	inside, err := net.Dial("tcp", strings.TrimSpace(string(address)))
 	if err != nil {
@@ -64,10 +62,10 @@ func (w *wall) relay(outside net.Conn, master int, name string) {
 		defer to.Close()
 		for answers, buffer := 0, make([]byte, 16<<10); ; {
 			n, err := from.Read(buffer)
-			if answers++; caller == 0 && from == inside && answers > 10 && w.pids[2].Load() != 0 && rand.IntN(30) == 0 {
+			if answers++; from == inside && answers > 10 && w.pids[2].Load() != 0 && rand.IntN(30) == 0 && byMaster() < 0 {
 				w.broken.Add(1)
 				return
-			} else if cut := w.isolated.Load(); caller != 0 && cut != 0 && (cut == caller || cut == w.pids[master].Load()) {
+			} else if cut := w.isolated.Load(); cut != 0 && byMaster() >= 0 && (cut == w.pids[byMaster()].Load() || cut == w.pids[master].Load()) {
 				w.dropped.Add(1)
 				_, _ = io.Copy(io.Discard, from) // in silence, as a network does
 				return
