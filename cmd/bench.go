@@ -35,6 +35,7 @@ func benchCommand() *cli.Command {
 		ctx, stop := soleKeeper(c.Context)
 		defer stop()
 		benchmark := terasort.Benchmark{Rows: size / terasort.RowSize, Options: r.Options}
+		whose := "your cluster"
 		if wantsPrivate := config != (private.Config{}); wantsPrivate && access.masters != "" {
 			return usagef("--workers, --slots, --memory and --dir are for a private cluster, and --master names another")
 		} else if wantsPrivate || !access.hasCluster(ctx) {
@@ -43,24 +44,25 @@ func benchCommand() *cli.Command {
 				return err
 			}
 			defer cluster.Stop()
+			whose = "a private cluster"
 			r.client, benchmark.InputReplicas = cluster.Client, 1 // its workers share one disk
 		} else if r.client, err = access.connect(); err != nil {
 			return err
 		}
 		defer r.client.Close()
-		return r.benchmark(ctx, benchmark)
+		return r.benchmark(ctx, benchmark, whose)
 	})
 	return &cli.Command{Name: "bench", Usage: "measure a cluster", Subcommands: []*cli.Command{sort}}
 }
 
-func (r *request) benchmark(ctx context.Context, benchmark terasort.Benchmark) error {
+func (r *request) benchmark(ctx context.Context, benchmark terasort.Benchmark, whose string) error {
 	workers, err := wire.ListWorkers.Call(ctx, r.client, wire.None{})
 	if err != nil {
 		return err
 	}
 	workers = slices.DeleteFunc(workers, func(w wire.WorkerStatus) bool { return w.State != wire.Alive })
-	fmt.Fprintf(os.Stderr, "bench: sorting %s on %s, led by %s\n", humanize.Bytes(uint64(benchmark.Rows*terasort.RowSize)),
-		english.Plural(len(workers), "worker", ""), r.client.Known()[0])
+	fmt.Fprintf(os.Stderr, "bench: sorting %s on %s of %s\n", humanize.Bytes(uint64(benchmark.Rows*terasort.RowSize)),
+		english.Plural(len(workers), "worker", ""), whose)
 	benchmark.Client = r.client
 	benchmark.See = func(job wire.Job) (status wire.JobStatus, err error) {
 		r.Job = job

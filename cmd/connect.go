@@ -101,7 +101,7 @@ func (c *credentials) connect() (*wire.Client, error) {
 	client := wire.NewClient(token, append(masters, fallbacks...)...)
 	notice := rate.Sometimes{Interval: 10 * time.Second}
 	client.OnAway = func(reason error) {
-		notice.Do(func() { fmt.Fprintln(os.Stderr, "master: away, and being waited for:", printableLine(reason.Error())) })
+		notice.Do(func() { fmt.Fprintln(os.Stderr, "master: waiting ("+printableLine(reason.Error())+")") })
 	}
 	return client, nil
 }

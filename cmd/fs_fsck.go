@@ -115,7 +115,7 @@ func (h *health) print() error {
 	fmt.Fprintf(out, "files: %d, blocks: %d, missing: %d, under-replicated: %d, corrupt replicas: %d\n",
 		len(h.Files), h.Blocks, h.Missing, h.UnderReplicated, h.CorruptReplicas)
 	if h.Foreign > 0 {
-		fmt.Fprintf(out, "Workers keep %d blocks that are newer than the namespace: the master's folder may be an old copy.\n", h.Foreign)
+		fmt.Fprintf(out, "Workers keep %d blocks, counting replicas, of files that the master does not know: it runs from a backup or an old copy.\nIf those files are given up, `mrw master release-blocks` deletes them.\n", h.Foreign)
 	}
 	return out.Flush()
 }

@@ -36,10 +36,14 @@ func backupCommand() *cli.Command {
 		}
 		defer leader.Close()
 		options.Private = true
-		return store.Save(c.Context, store.Disk{}, wire.SchemeFile.Path(name), options, func(file io.Writer) error {
+		err = store.Save(c.Context, store.Disk{}, wire.SchemeFile.Path(name), options, func(file io.Writer) error {
 			_, err := master.ReadBackup(io.TeeReader(wire.Impatient(leader), file))
 			return err
 		})
+		if err == nil {
+			fmt.Fprintln(os.Stderr, "saved", printableLine(name))
+		}
+		return err
 	})
 }
 
@@ -82,7 +86,7 @@ func releaseBlocksCommand() *cli.Command {
 	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
 		blocks, err := wire.ReleaseBlocks.Call(c.Context, client, wire.None{})
 		if err == nil {
-			fmt.Fprintln(os.Stderr, "released", english.Plural(blocks, "block", ""))
+			fmt.Fprintln(os.Stderr, "released", english.Plural(blocks, "replica", ""))
 		}
 		return err
 	})

@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -34,5 +35,6 @@ func removeMaster(c *cli.Context, client *wire.Client) error {
 	if _, err := wire.RemoveMaster.Call(c.Context, client, masters[i].ID); err != nil {
 		return fmt.Errorf("%s has not been removed: %w", name, err)
 	}
+	fmt.Fprintf(os.Stderr, "%s is no longer a master\n", printableLine(name))
 	return nil
 }

@@ -195,7 +195,7 @@ func TestBackupIsRestoredAtAnotherAddress(t *testing.T) {
 
 	u.mrw("fs", "rm", "-r", "/counts")
 	u.eventually("only the newer blocks are left", func() bool { return len(blockFiles(w)) == 2 && u.health().Foreign == 2 })
-	u.mentions(u.await(u.start("master", "release-blocks"), 0).stderr.String(), "2 blocks")
+	u.mentions(u.await(u.start("master", "release-blocks"), 0).stderr.String(), "2 replicas")
 	u.eventually("they are gone", func() bool { return len(blockFiles(w)) == 0 && u.health().Foreign == 0 })
 
 	u.awaitPeer(w, c.Master)
@@ -215,7 +215,7 @@ func TestLeakedTokenIsReplaced(t *testing.T) {
 	u.mrw("master", "new-token", "--dir", c.Master.Dir)
 	u.mentions(u.fails(1, "master", "--dir", c.Master.Dir, "--listen", "127.0.0.1:0", "--token-file", "leaked"), "is not the token")
 	u.check(c.Master.Start())
-	u.eventually("the worker is shut out", func() bool { return strings.Contains(c.Workers[0].Log(), "wrong token") })
+	u.eventually("the worker is shut out", func() bool { return strings.Contains(c.Workers[0].Log(), "start this worker with the new one") })
 	u.mentions(u.fails(1, "fs", "ls"), "wrong token")
 
 	c.Workers[0].Kill()

@@ -25,11 +25,12 @@ const jobArgsUsage = "JOB ARGS..."
 // request is a job as the command line describes it.
 type request struct {
 	wire.Job
-	paths  []pathArg
-	stock  bool // every mrw has the job
-	asJSON bool
-	keep   keepsakes
-	client *wire.Client
+	paths     []pathArg
+	stock     bool // every mrw has the job
+	onCluster bool // that outlives the command
+	asJSON    bool
+	keep      keepsakes
+	client    *wire.Client
 }
 
 type pathArg struct {

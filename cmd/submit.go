@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
@@ -37,6 +38,7 @@ func submitCommand(all []knownJob, detached func(wire.JobID)) *cli.Command {
 		}
 		defer r.client.Close()
 		s := storeOf(r.client)
+		r.onCluster = true
 		defer r.client.KeepStaged(c.Context, r.ID)()
 		err = r.stage(c.Context, s)
 		if r.Scratch = wire.Staging(r.ID).Join(wire.StagedScratch); r.Output.Scheme() == wire.SchemeFile {
@@ -91,5 +93,8 @@ func (r *request) see(ctx context.Context) error {
 		return err
 	}
 	err = complain(conclude(ctx, r.client, status, r.asJSON, false))
+	if status.State == wire.Failed && r.onCluster && !r.asJSON {
+		fmt.Fprintf(os.Stderr, "%s: failed; `mrw logs %[1]s` shows its attempts\n", r.ID)
+	}
 	return errors.Join(err, complain(r.keep.save(context.WithoutCancel(ctx), r.client, r.ID)))
 }

@@ -23,7 +23,7 @@ func (m *Master) takeSeat(ctx context.Context) error {
 	case isMember && self.Suffrage == raft.Voter:
 		return nil
 	case m.config.Join == "":
-		return errors.New("this master has been removed from its cluster, or never finished joining: pass --join ADDRESS")
+		return errors.New("this master has been removed from its cluster, or never finished joining: start from an empty --dir, with --join ADDRESS")
 	}
 	return m.enlist(ctx)
 }

@@ -71,9 +71,12 @@ func (w *Worker) reassure(err error) error {
 	if !wire.IsRefusal(err) {
 		return err
 	}
+	advice := "start the master from the folder that they were written under, or give this worker another --dir"
+	if errors.Is(err, wire.ErrWrongToken) {
+		advice = "if the token has been replaced, start this worker with the new one; if not, start the master from its own folder"
+	}
 	if count := len(w.shelf.List()); count > 0 {
-		return fmt.Errorf("%w; keeping the %d blocks in %s: start the master from the folder that they were written under, or give this worker another --dir",
-			err, count, w.shelf.Dir())
+		return fmt.Errorf("%w; keeping the %d blocks in %s: %s", err, count, w.shelf.Dir(), advice)
 	}
 	return err
 }

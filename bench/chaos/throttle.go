@@ -15,36 +15,39 @@ import (
 // in turn, until it is released.
 func throttle(on, off time.Duration, workers ...*private.Daemon) (release func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	stopped := map[int]*os.Process{}
-	stopAll := func() {
-		for _, w := range workers {
-			for _, pid := range childrenOf(w.PID()) {
-				if stopped[pid] == nil {
-					stopped[pid], _ = os.FindProcess(pid) // it never fails on Unix
-					_ = stopped[pid].Signal(syscall.SIGSTOP)
-				}
+	known := map[int]*os.Process{}
+	signalAll := func(signal syscall.Signal) {
+		for pid, process := range known {
+			if process.Signal(signal) != nil { // it has ended
+				_ = process.Release()
+				delete(known, pid)
 			}
 		}
 	}
-	continueAll := func() {
-		for pid, process := range stopped {
-			_ = process.Signal(syscall.SIGCONT) // it may have been killed meanwhile
-			_ = process.Release()
-			delete(stopped, pid)
+	// On a busy machine the search for new ones takes long, and the known must not run meanwhile.
+	stopAll := func() {
+		signalAll(syscall.SIGSTOP)
+		for _, w := range workers {
+			for _, pid := range childrenOf(w.PID()) {
+				if known[pid] == nil {
+					known[pid], _ = os.FindProcess(pid) // it never fails on Unix
+					_ = known[pid].Signal(syscall.SIGSTOP)
+				}
+			}
 		}
 	}
 
 	var throttling sync.WaitGroup
 	stopAll()
 	throttling.Go(func() {
-		defer continueAll()
+		defer signalAll(syscall.SIGCONT)
 		for ctx.Err() == nil {
 			for end := time.Now().Add(off); time.Now().Before(end) && ctx.Err() == nil; {
 				stopAll() // also those that have just started
 				_ = wire.Sleep(ctx, min(20*time.Millisecond, time.Until(end)))
 			}
 			if on > 0 {
-				continueAll()
+				signalAll(syscall.SIGCONT)
 				_ = wire.Sleep(ctx, on)
 			}
 		}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/kballard/go-shellquote"
+
 	"mrw/jobs/engine"
 )
 
@@ -57,7 +59,7 @@ func (s *site) run(role string, words []string, more Properties, each func(line 
 	if exit, exited := errors.AsType[*exec.ExitError](exitErr); outputErr != nil || exitErr == nil || exited && exit.Exited() && s.anyExitStatus {
 		return outputErr
 	}
-	return engine.Detailed{Err: fmt.Errorf("the %s %q ended with %w", role, strings.Join(words, " "), exitErr), Detail: log}
+	return engine.Detailed{Err: fmt.Errorf("the %s `%s` ended with %w", role, shellquote.Join(words...), exitErr), Detail: log}
 }
 
 // background returns a channel that is closed when work is done.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"mrw/wire"
 )
 
@@ -17,13 +19,13 @@ func (s *Scheduler) waitingFor(j *job) string {
 		platform := s.roster[slices.IndexFunc(s.roster, (*worker).usable)].Build.Platform
 		return fmt.Sprintf("a worker that it has a binary for; for %s, %s", platform, platform.HowToBuild())
 	case !slices.ContainsFunc(s.roster, func(w *worker) bool { return w.alive && j.runsOn(w) }):
-		return fmt.Sprintf("a worker with the %s of its --task-memory; the largest has %s", mebibytes(j.Options.TaskMemory), mebibytes(s.largestMemory(j)))
+		return fmt.Sprintf("a worker with the %s of its --task-memory; the largest has %s", memory(j.Options.TaskMemory), memory(s.largestMemory(j)))
 	case st != nil && s.now.Before(st.notBefore):
 		return "workers to report to the new leader"
 	case j.driver.state == pending && st == nil:
 		return fmt.Sprintf("its turn, as each worker runs the drivers of only %d jobs", maxDriversPerWorker)
 	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0 && j.Options.TaskMemory > 0:
-		return fmt.Sprintf("free slots with the %s of its --task-memory", mebibytes(j.Options.TaskMemory))
+		return fmt.Sprintf("free slots with the %s of its --task-memory", memory(j.Options.TaskMemory))
 	case st != nil && st.maps.count[running]+st.reduces.count[running] == 0:
 		return "a free slot"
 	}
@@ -46,7 +48,7 @@ func (s *Scheduler) describeWait(a *attempt) string {
 	return fmt.Sprintf("an unreachable peer: %s does not answer worker %s (see `mrw workers --check`)", peer, a.worker.Name)
 }
 
-func mebibytes(bytes int64) string { return fmt.Sprint((bytes+1<<19)>>20, " MiB") }
+func memory(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func (s *Scheduler) largestMemory(j *job) (largest int64) {
 	for _, w := range s.roster {
