@@ -133,13 +133,23 @@ class Timeline {
       pen.fillText(label, Math.max(x + (fetching >= needed ? 0 : fetching), scale.left) + 4, top + height / 2 + 1);
     };
     for (const lane of this.#workers.flatMap(worker => worker.lanes)) {
-      let covered = -1;
+      let run = null; // ordinary attempts that follow each other and are too short to tell apart
+      const endRun = () => {
+        if (run) drawBar(run, lane, run.tone, 1);
+        run = null;
+      };
       for (const a of lane.attempts) {
         const tone = toneOf(a);
         if (a.end < from || a.start > to) continue;
-        if (tone !== a.kind) unusual.push([a, lane, tone]);
-        else if (covered !== (covered = Math.ceil(scale.x(a.end))) || a.end - a.start > 1 / scale.perSecond) drawBar(a, lane, tone, 1);
+        if (tone !== a.kind && tone !== 'driver') unusual.push([a, lane, tone]);
+        else if ((a.end - a.start) * scale.perSecond >= TIMELINE.minMark) drawBar(a, lane, tone, 1);
+        else if (run?.tone === tone && Math.abs(a.start - run.end) * scale.perSecond < 1) run.end = Math.max(run.end, a.end);
+        else {
+          endRun();
+          run = { tone, start: a.start, input_done: a.start, end: a.end };
+        }
       }
+      endRun();
     }
     for (const [a, lane, tone] of unusual) drawBar(a, lane, tone, TIMELINE.minMark);
   }
