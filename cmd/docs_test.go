@@ -31,7 +31,8 @@ func TestTheStartPageWorksAsWritten(t *testing.T) {
 	smaller := strings.NewReplacer("--size 100MB", "--size 1MB", "chaos kill-worker", "chaos kill-worker --size 1MB --workers 2 --duration 2s --at 20")
 	u.check(os.Symlink(u.program, filepath.Join(u.home, "mrw")))
 	shell := exec.CommandContext(u.Context(), "sh", "-c", smaller.Replace(script))
-	shell.Dir, shell.Env = u.dir, append(u.env, "PATH="+u.home+":"+os.Getenv("PATH"))
+	u.env = append(u.env, "PATH="+u.home+":"+os.Getenv("PATH"))
+	shell.Dir, shell.Env = u.dir, u.env
 	printed, err := shell.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, printed)
