@@ -25,34 +25,38 @@ import (
 	"mrw/wire"
 )
 
-// wall stands between masters, each of which advertises one of its doors. It tells
-// callers apart by their sockets, so it can cut one master off from the others alone. Now
-// and then it also hangs up on a client in place of passing on an answer.
+// wall stands between masters, each of which advertises one of its doors. It can cut one
+// off, and now and then it hangs up on a client in place of passing on an answer.
 type wall struct {
 	dir             string // of the cluster
-	pids            [3]atomic.Int64
-	isolated        atomic.Int64 // the PID of the master that is cut off
+	cut             atomic.Pointer[cut]
 	dropped, broken atomic.Int64
+	fickle          atomic.Bool
 }
 
-func (w *wall) door(t *testing.T, master int, name string) string {
+// cut silences a master's door, and the connections that it has to the others. It gives
+// those up, and makes new ones, only long after it has been deposed.
+type cut struct {
+	name  string
+	ports []int
+}
+
+func (w *wall) door(t *testing.T, name string) string {
 	t.Helper()
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			go w.relay(conn, master, name)
+			go w.relay(conn, name)
 		}
 	}()
 	return listener.Addr().String()
 }
 
-func (w *wall) relay(outside net.Conn, master int, name string) {
+func (w *wall) relay(outside net.Conn, name string) {
 	defer outside.Close()
-	owner := func(pid int64) bool { return ownsPort(int(pid), outside.RemoteAddr().(*net.TCPAddr).Port) }
-	byMaster := sync.OnceValue(func() int { // finding out is dear, so it is put off
-		return slices.IndexFunc([]int64{w.pids[0].Load(), w.pids[1].Load(), w.pids[2].Load()}, owner)
-	})
+	port := outside.RemoteAddr().(*net.TCPAddr).Port
+	byClient := sync.OnceValue(func() bool { return isOwnPort(port) })
 	address, _ := os.ReadFile(filepath.Join(w.dir, name, store.AddressFile))
 	inside, err := net.Dial("tcp", strings.TrimSpace(string(address)))
 	if err != nil {
@@ -62,10 +66,10 @@ func (w *wall) relay(outside net.Conn, master int, name string) {
 		defer to.Close()
 		for answers, buffer := 0, make([]byte, 16<<10); ; {
 			n, err := from.Read(buffer)
-			if answers++; from == inside && answers > 10 && w.pids[2].Load() != 0 && rand.IntN(30) == 0 && byMaster() < 0 {
+			if answers++; from == inside && answers > 10 && w.fickle.Load() && rand.IntN(30) == 0 && byClient() {
 				w.broken.Add(1)
 				return
-			} else if cut := w.isolated.Load(); cut != 0 && byMaster() >= 0 && (cut == w.pids[byMaster()].Load() || cut == w.pids[master].Load()) {
+			} else if cut := w.cut.Load(); cut != nil && (cut.name == name || slices.Contains(cut.ports, port)) {
 				w.dropped.Add(1)
 				_, _ = io.Copy(io.Discard, from) // in silence, as a network does
 				return
@@ -78,19 +82,25 @@ func (w *wall) relay(outside net.Conn, master int, name string) {
 	pump(outside, inside)
 }
 
-func ownsPort(pid, port int) bool {
+func isOwnPort(port int) bool {
+	descriptors, _ := must(procfs.Self()).FileDescriptors()
+	return slices.ContainsFunc(descriptors, func(fd uintptr) bool {
+		name, _ := syscall.Getsockname(int(fd))
+		local, isTCP := name.(*syscall.SockaddrInet4)
+		return isTCP && local.Port == port
+	})
+}
+
+// portsOf reads the machine's whole table of sockets, which on a busy one takes too long to do for each connection.
+func portsOf(pid int) (ports []int) {
 	sockets, _ := must(procfs.NewDefaultFS()).NetTCP() //nolint:staticcheck // netlink would be another dependency
-	process, err := procfs.NewProc(pid)
-	if err != nil {
-		return false
-	}
-	open, _ := process.FileDescriptorTargets()
+	open, _ := must(procfs.NewProc(pid)).FileDescriptorTargets()
 	for _, socket := range sockets {
-		if int(socket.LocalPort) == port && slices.Contains(open, fmt.Sprintf("socket:[%d]", socket.Inode)) {
-			return true
+		if slices.Contains(open, fmt.Sprintf("socket:[%d]", socket.Inode)) {
+			ports = append(ports, int(socket.LocalPort))
 		}
 	}
-	return false
+	return ports
 }
 
 // The model is three names, each with the serial of its file, or zero.
@@ -178,13 +188,12 @@ func (h *history) call(ctx context.Context, client wire.Caller, c change) (err e
 func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 	u := newUser(t)
 	between := &wall{dir: t.TempDir()}
-	firstDoor := between.door(t, 0, "master")
+	firstDoor := between.door(t, "master")
 	c := u.adopt(must(private.StartDaemons(u.Context(), between.dir, "--advertise", firstDoor)))
-	between.pids[0].Store(int64(c.Master.PID()))
 	for i := 1; i < 3; i++ {
-		m := must(c.AddMaster(u.Context(), "--advertise", between.door(t, i, fmt.Sprint("master", i+1))))
-		between.pids[i].Store(int64(m.PID()))
+		must(c.AddMaster(u.Context(), "--advertise", between.door(t, fmt.Sprint("master", i+1))))
 	}
+	between.fickle.Store(true)
 
 	h := &history{start: time.Now()}
 	var acknowledged atomic.Int64
@@ -229,7 +238,7 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 		u.Cleanup(func() { loyal.Close() })
 		switch fault {
 		case "cut":
-			between.isolated.Store(int64(leader.PID()))
+			between.cut.Store(&cut{leader.Name, portsOf(leader.PID())})
 		case "freeze":
 			leader.Signal(syscall.SIGSTOP)
 		default:
@@ -240,10 +249,9 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 			clients.Go(func() { _ = h.call(u.Context(), loyal, change{verb: "stat", name: i % 3}) })
 		}
 		time.Sleep(20 * time.Millisecond)
-		between.isolated.Store(0)
+		between.cut.Store(nil)
 		if leader.Signal(syscall.SIGCONT); fault == "kill" {
 			u.check(leader.Start())
-			between.pids[slices.Index(c.Masters, leader)].Store(int64(leader.PID()))
 		}
 	}
 	work()
