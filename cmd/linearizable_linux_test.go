@@ -34,8 +34,7 @@ type wall struct {
 	fickle          atomic.Bool
 }
 
-// cut silences a master's door, and the connections that it has to the others. It gives
-// those up, and makes new ones, only long after it has been deposed.
+// cut silences the connections between a master and the others: those through its door, and those from its ports.
 type cut struct {
 	name  string
 	ports []int
@@ -69,7 +68,7 @@ func (w *wall) relay(outside net.Conn, name string) {
 			if answers++; from == inside && answers > 10 && w.fickle.Load() && rand.IntN(30) == 0 && byClient() {
 				w.broken.Add(1)
 				return
-			} else if cut := w.cut.Load(); cut != nil && (cut.name == name || slices.Contains(cut.ports, port)) {
+			} else if cut := w.cut.Load(); cut != nil && (cut.name == name && !byClient() || slices.Contains(cut.ports, port)) {
 				w.dropped.Add(1)
 				_, _ = io.Copy(io.Discard, from) // in silence, as a network does
 				return
@@ -238,7 +237,12 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 		u.Cleanup(func() { loyal.Close() })
 		switch fault {
 		case "cut":
-			between.cut.Store(&cut{leader.Name, portsOf(leader.PID())})
+			u.eventually("the leader that is cut off has been replaced", func() bool {
+				between.cut.Store(&cut{leader.Name, portsOf(leader.PID())}) // it may have been dialing just then
+				time.Sleep(200 * time.Millisecond)
+				next, _ := u.leader(c)
+				return next != leader
+			})
 		case "freeze":
 			leader.Signal(syscall.SIGSTOP)
 		default:
