@@ -146,14 +146,29 @@ func TestStreamingNamesTheCause(t *testing.T) {
 	}
 }
 
+func TestOutputOfAScriptsChildrenIsNeverLost(t *testing.T) {
+	u := newUser(t)
+	u.write("in", "a line\n")
+	run := func(output, script string) []string {
+		u.write("map.sh", script)
+		return []string{"run", "streaming", "-input", "in", "-output", output, "-file", "map.sh", "-mapper", "map.sh " + u.path("pids")}
+	}
+	if u.mrw(run("late", `echo early; (sleep 3; echo late) &`)...); u.output("late") != "early\t\nlate\t\n" {
+		t.Errorf("got %q", u.output("late"))
+	}
+	u.mentions(u.fails(1, run("never", `sleep 600 & echo $! >"$1"; echo early`)...), "the mapper `map.sh", "left children behind", ">/dev/null")
+	u.awaitGone(u.awaitPIDs())
+	u.mentions(u.fails(1, run("never", `sleep 600 2>&- & exit 3`)...), "exit status 3")
+}
+
 func TestUnrulyScriptsNeitherHangNorLeak(t *testing.T) {
 	u := newUser(t)
 	c := u.cluster(1)
 	u.write("in", strings.Repeat("a line that nobody reads\n", 100_000))
-	u.write("orphan.sh", `exec 3<&0; sleep 600 <&3 & echo $! >"$1"; head -c 20000000 /dev/zero >&2; echo done`)
-	status := u.job("submit", "streaming", "-input", "in", "-output", "out", "-file", "orphan.sh", "-mapper", "orphan.sh "+u.path("pids"))
-	if u.awaitGone(u.awaitPIDs()); u.output("out") != "done\t\n" || status.Counters["streaming.children_cut_off"] != 1 {
-		t.Errorf("got %q and %v", u.output("out"), status.Counters)
+	u.write("orphan.sh", `exec 3<&0; sleep 600 <&3 >/dev/null & echo $! >"$1"; head -c 20000000 /dev/zero >&2; echo done`)
+	u.mrw("submit", "streaming", "-input", "in", "-output", "out", "-file", "orphan.sh", "-mapper", "orphan.sh "+u.path("pids"))
+	if u.awaitGone(u.awaitPIDs()); u.output("out") != "done\t\n" {
+		t.Errorf("got %q", u.output("out"))
 	}
 	u.eventually("the task's folder is gone", func() bool { return !strings.Contains(tree(c.Workers[0].Dir), "orphan.sh") })
 

@@ -9,22 +9,21 @@ import (
 	"time"
 )
 
-// outlet reads a pipe that a command's children may hold open after it has ended.
-// What they go on to write is read too, until they fall silent.
+// outlet reads a pipe that a command's children may hold open after it has ended. It reads
+// to the pipe's end or fails, since nothing tells a child that will write from one that will not.
 type outlet struct {
 	pipe      *os.File
 	orphaned  atomic.Pointer[time.Time]
 	lateReads int
-	abandoned bool // it ended with silence, not with the last writer
 }
 
 const (
-	orphanSilence = 2 * time.Second
+	orphanSilence = 10 * time.Second
 	orphanLimit   = 30 * time.Second
 	backlogReads  = 64 // more than enough to empty a pipe, however slow the reader
 )
 
-var errOrphansWrite = invalid("the children of a command still write output %v after it has ended: have it wait for them", orphanLimit)
+var errOrphans = invalid("left children behind that hold its output open: `wait` for those that write it, and start the others with >/dev/null")
 
 // orphan notes that the command has ended. It may be called during a Read.
 func (o *outlet) orphan(now time.Time) {
@@ -32,24 +31,36 @@ func (o *outlet) orphan(now time.Time) {
 	o.orphaned.Store(&now)
 }
 
-func (o *outlet) Read(data []byte) (n int, err error) {
+func (o *outlet) Read(data []byte) (int, error) {
 	if since := o.orphaned.Load(); since != nil {
-		if o.lateReads++; o.lateReads > backlogReads && time.Since(*since) > orphanLimit {
-			return 0, errOrphansWrite
-		} else if err := o.pipe.SetReadDeadline(time.Now().Add(orphanSilence)); err != nil {
+		o.lateReads++
+		if o.lateReads > backlogReads && time.Since(*since) > orphanLimit {
+			return 0, errOrphans
+		}
+		if err := o.pipe.SetReadDeadline(time.Now().Add(orphanSilence)); err != nil {
 			return 0, err
 		}
 	}
-	if n, err = o.pipe.Read(data); !errors.Is(err, os.ErrDeadlineExceeded) {
-		return n, err
+	n, err := o.pipe.Read(data)
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return o.lastLook(data)
 	}
-	// If this process was paused, the deadline may have passed with data in the pipe.
+	return n, err
+}
+
+// lastLook reads without waiting. If this process was paused, a deadline may have passed though the pipe was ready.
+func (o *outlet) lastLook(data []byte) (n int, err error) {
 	raw, err := o.pipe.SyscallConn()
 	if err == nil {
-		err = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), data) }) // it does not block
+		err = raw.Control(func(fd uintptr) { n, _ = syscall.Read(int(fd), data) })
 	}
-	if err == nil && n <= 0 {
-		o.abandoned, err = true, io.EOF
+	switch {
+	case err != nil:
+		return 0, err
+	case n < 0:
+		return 0, errOrphans
+	case n == 0:
+		return 0, io.EOF
 	}
-	return max(n, 0), err
+	return n, nil
 }

@@ -78,17 +78,26 @@ func (p *process) Write(data []byte) (int, error) {
 	return n, err
 }
 
-// wait returns how the command ended, once the readers of its stdout and stderr have ended too.
-func (p *process) wait(stdoutRead, stderrRead <-chan struct{}) error {
+// lastWords is how long a child that holds only stderr may go on, such as one that reports that it is alive.
+const lastWords = 2 * time.Second
+
+// wait returns the command's failure, once the readers of its stdout and stderr have ended too.
+func (p *process) wait(anyExitStatus bool, stdoutRead, stderrRead <-chan struct{}) error {
 	err := p.command.Wait()
+	if _, hasStatus := errors.AsType[*exec.ExitError](err); hasStatus && anyExitStatus && p.command.ProcessState.Exited() {
+		err = nil
+	}
 	p.stdout.orphan(time.Now())
 	p.stderr.orphan(time.Now())
-	<-stdoutRead
+	if err == nil {
+		<-stdoutRead
+	}
 	select {
 	case <-stderrRead:
-	case <-time.After(orphanSilence): // a child reports that it is alive, say
+	case <-time.After(lastWords):
 	}
 	p.kill()
+	<-stdoutRead
 	<-stderrRead
 	closeAll(p.stdin, p.stdout.pipe, p.stderr.pipe)
 	return err

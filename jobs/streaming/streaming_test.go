@@ -142,20 +142,30 @@ func TestAggregateFunctions(t *testing.T) {
 	}
 }
 
-func TestOutletEndsWithSilenceAndRefusesEndlessOrphans(t *testing.T) {
-	for written, want := range map[int]error{backlogReads - 1: nil, backlogReads + 1: errOrphansWrite} {
-		pipe, heldOpen, err := os.Pipe()
+func TestOutletEndsOnlyWithItsLastWriter(t *testing.T) {
+	for _, c := range []struct {
+		written  int
+		heldOpen bool
+		want     error
+	}{{backlogReads - 1, false, nil}, {backlogReads + 1, true, errOrphans}} {
+		pipe, writer, err := os.Pipe()
 		if err != nil {
 			t.Fatal(err)
 		}
-		defer closeAll(pipe, heldOpen)
-		if _, err := heldOpen.Write(make([]byte, written)); err != nil {
+		defer closeAll(pipe, writer)
+		if _, err := writer.Write(make([]byte, c.written)); err != nil {
 			t.Fatal(err)
+		}
+		if !c.heldOpen {
+			writer.Close()
 		}
 		o := &outlet{pipe: pipe}
 		o.orphan(time.Now().Add(-time.Hour))
-		if got, err := io.ReadAll(iotest.OneByteReader(o)); len(got) != min(written, backlogReads) || !errors.Is(err, want) {
-			t.Errorf("of %d bytes, got %d and %v", written, len(got), err)
+		if got, err := io.ReadAll(iotest.OneByteReader(o)); len(got) != min(c.written, backlogReads) || !errors.Is(err, c.want) {
+			t.Errorf("of %d bytes, got %d and %v", c.written, len(got), err)
+		}
+		if n, err := o.lastLook(make([]byte, 8)); c.heldOpen && n != 1 || !c.heldOpen && !errors.Is(err, io.EOF) {
+			t.Errorf("a last look after %d bytes found %d and %v", c.written, n, err)
 		}
 	}
 }
