@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -13,8 +14,14 @@ type Integer interface {
 }
 
 // Sum is for [Mapped.Fold] and [Mapped.Combine]. It takes no floats, because their
-// sum would depend on how they were grouped: use a [FloatSum].
-func Sum[N Integer](left, right N) N { return left + right }
+// sum would depend on how they were grouped: use a [FloatSum]. It panics if N overflows.
+func Sum[N Integer](left, right N) N {
+	sum := left + right
+	if (sum < left) != (right < 0) {
+		panic(fmt.Sprintf("%d + %d overflows %[1]T", left, right))
+	}
+	return sum
+}
 
 // Max is for [Mapped.Fold] and [Mapped.Combine].
 func Max[T cmp.Ordered](left, right T) T { return max(left, right) }

@@ -189,3 +189,25 @@ func TestFloatSumIsExactInAnyGrouping(t *testing.T) {
 		t.Errorf("with an infinity: %v", sum)
 	}
 }
+
+func TestSumIsExactOrPanics(t *testing.T) {
+	for left := range 256 {
+		for right := range 256 {
+			checkSum(t, int8(left), int8(right))
+			checkSum(t, uint8(left), uint8(right))
+		}
+	}
+}
+
+func checkSum[N int8 | uint8](t *testing.T, left, right N) {
+	t.Helper()
+	want := int(left) + int(right)
+	defer func() {
+		if complaint := recover(); (complaint == nil) != (int(N(want)) == want) {
+			t.Errorf("%d + %d: %v", left, right, complaint)
+		}
+	}()
+	if got := jobs.Sum(left, right); int(got) != want {
+		t.Errorf("%d + %d = %d", left, right, got)
+	}
+}
