@@ -82,36 +82,3 @@ type LogTail struct {
 	Attempt AttemptID
 	Text    string
 }
-
-// Outcome ends an attempt. Every assignment gets exactly one, killed or not.
-type Outcome struct {
-	Attempt   AttemptID
-	Failure   *Failure
-	Counters  Counters
-	Digest    Digest        // of a map's output, or of the map outputs that a reducer read
-	Part      Part          // of a reducer, or of a map in a map-only step
-	Extras    []NamedPart   `codec:",omitempty"`
-	HasLog    bool          `codec:",omitempty"`
-	InputTime time.Duration `codec:",omitempty"` // until it had all of its input
-}
-
-// Blame says who must recover from a failure.
-type Blame string
-
-// The kinds of blame.
-const (
-	BlameJob       Blame = "job"        // its code; the task is tried again, a few times
-	BlameRequest   Blame = "request"    // its arguments or input; no retry can help
-	BlameMapOutput Blame = "map output" // the map runs again, and the reducer is blameless
-	BlameWorker    Blame = "worker"     // its disk or its set-up; it is benched
-	BlameNobody    Blame = "nobody"     // the attempt was killed or lost
-)
-
-// Failure explains why an attempt or a job failed.
-type Failure struct {
-	Blame   Blame     `json:"blame"`
-	Message string    `json:"message"`          // one line
-	Detail  string    `json:"detail,omitempty"` // a stack or the end of a log
-	Reading string    `json:"-"`                // the place in the input, if it is known
-	Source  AttemptID `json:"-"`                // with BlameMapOutput, the map's attempt
-}

@@ -1,11 +1,7 @@
 package wire
 
 import (
-	"cmp"
 	"crypto/rand"
-	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -43,91 +39,3 @@ func NewID[ID ~string]() ID {
 
 // NewJobID returns an ID that no other job has.
 func NewJobID() JobID { return "job-" + NewID[JobID]() }
-
-// TaskKind is the part that a task plays in its job.
-type TaskKind uint8
-
-// A job has one driver, then maps and reduces for each step, then one cleanup.
-const (
-	Driver TaskKind = iota
-	Map
-	Reduce
-	Cleanup
-)
-
-func (k TaskKind) String() string {
-	return [...]string{"driver", "map", "reduce", "cleanup"}[k]
-}
-
-// MarshalText names the kind in JSON.
-func (k TaskKind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
-
-// UnmarshalText is its inverse.
-func (k *TaskKind) UnmarshalText(text []byte) error {
-	for *k = range Cleanup + 1 {
-		if k.String() == string(text) {
-			return nil
-		}
-	}
-	return Errorf(ErrInvalid, "%q is no kind of task", text)
-}
-
-// TakesSlot reports whether tasks of this kind count against a worker's slots.
-func (k TaskKind) TakesSlot() bool { return k == Map || k == Reduce }
-
-// TaskID names a task within its job. Step and Index count from zero.
-type TaskID struct {
-	Kind  TaskKind `json:"kind"`
-	Step  int      `json:"step"`
-	Index int      `json:"index"`
-}
-
-func (t TaskID) String() string {
-	switch {
-	case !t.Kind.TakesSlot():
-		return t.Kind.String()
-	case t.Step == 0:
-		return fmt.Sprintf("%s %d", t.Kind, t.Index)
-	}
-	return fmt.Sprintf("%s %d of step %d", t.Kind, t.Index, t.Step+1)
-}
-
-// AttemptID names one execution of a task. Try starts again in every term, so
-// a new leader never hands out an ID that a stale worker still holds.
-type AttemptID struct {
-	Job  JobID
-	Task TaskID
-	Term Term
-	Try  int
-}
-
-// Name is unique within the job, and is safe as a file name: step2-map-3.1.4 is the
-// fourth try in term 1. The first step is not named.
-func (a AttemptID) Name() string {
-	name := a.Task.Kind.String()
-	if a.Task.Kind.TakesSlot() {
-		name += "-" + strconv.Itoa(a.Task.Index)
-	}
-	if a.Task.Step > 0 {
-		name = "step" + strconv.Itoa(a.Task.Step+1) + "-" + name
-	}
-	return name + "." + strconv.FormatUint(uint64(a.Term), 10) + "." + strconv.Itoa(a.Try)
-}
-
-var attemptName = regexp.MustCompile(`^(?:step(\d{1,9})-)?(?:(driver|cleanup)|(m|map|r|reduce)[- ]?(\d{1,9}))(?: of step (\d{1,9}))?(?:\.(\d{1,18})\.(\d{1,9}))?$`)
-
-// ParseAttemptName reads the name of an attempt or, leaving Term and Try zero, of a task as any message has it.
-func ParseAttemptName(name string) (a AttemptID, err error) {
-	m := attemptName.FindStringSubmatch(name)
-	if m == nil {
-		return a, Errorf(ErrInvalid, "%q is not a task: write driver, map-3, reduce-0 or step2-map-3, or an attempt's name", name)
-	}
-	number := func(digits string) int {
-		n, _ := strconv.Atoi(digits) // zero if there are none
-		return n
-	}
-	kind := TaskKind(strings.Index("dmrc", (m[2] + m[3])[:1]))
-	return AttemptID{Task: TaskID{kind, max(number(cmp.Or(m[1], m[5]))-1, 0), number(m[4])}, Term: Term(number(m[6])), Try: number(m[7])}, nil
-}
-
-func (a AttemptID) String() string { return string(a.Job) + "/" + a.Name() }

@@ -9,17 +9,9 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"path"
-	"runtime"
-	"strings"
-	"syscall"
 
 	"mrw/shuffle"
 	"mrw/store"
-	"mrw/store/blocks"
 	"mrw/wire"
 )
 
@@ -56,85 +48,4 @@ func (p *Process) Run(ctx context.Context, assigned wire.Assignment, pulse *Puls
 	}()
 	<-finished
 	return task.finish()
-}
-
-// aborted is the panic with which Abort leaves job code.
-type aborted struct{}
-
-// Abort fails the attempt from a place that can return no error.
-func (t *Task) Abort(err error) {
-	t.fail(err)
-	panic(aborted{})
-}
-
-func (t *Task) recoverPanic() {
-	switch value := recover(); {
-	case t.outcome.Failure != nil:
-	case value != nil:
-		t.outcome.Failure = &wire.Failure{Blame: wire.BlameJob, Message: fmt.Sprintf("panic: %v", value), Detail: jobFrames()}
-	case !t.ended:
-		t.outcome.Failure = &wire.Failure{Blame: wire.BlameJob, Message: "the job called runtime.Goexit"}
-	}
-}
-
-// jobFrames lists the frames of a panic that are the job's own, up to the engine.
-func jobFrames() string {
-	callers := make([]uintptr, 64)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers)])
-	here, _ := frames.Next()
-	engineDir := path.Dir(here.File)
-	apiDir := path.Dir(engineDir)
-	var kept []string
-	for frame, more := frames.Next(); more; frame, more = frames.Next() {
-		dir := path.Dir(frame.File)
-		if dir != engineDir && dir != apiDir && !strings.HasPrefix(dir, apiDir+"/internal/") && !strings.HasPrefix(frame.Function, "runtime.") {
-			kept = append(kept, fmt.Sprintf("%s\n\t%s:%d", frame.Function, frame.File, frame.Line))
-		} else if dir == engineDir && len(kept) > 0 {
-			break
-		}
-	}
-	return strings.Join(kept, "\n")
-}
-
-// Detailed is an error with some lines that explain it, such as the end of a log.
-type Detailed struct {
-	Err    error
-	Detail string
-}
-
-func (d Detailed) Error() string { return d.Err.Error() }
-
-func (d Detailed) Unwrap() error { return d.Err }
-
-// fail records the attempt's first error, and who is to blame for it.
-func (t *Task) fail(err error) {
-	if err == nil || t.outcome.Failure != nil {
-		return
-	}
-	t.outcome.Failure = &wire.Failure{Blame: t.blame(err), Message: err.Error()}
-	if t.outcome.Failure.Blame == wire.BlameWorker && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)) {
-		t.outcome.Failure.Message = "the disk has no room for the shuffle: " + err.Error()
-	}
-	if detailed, ok := errors.AsType[Detailed](err); ok {
-		t.outcome.Failure.Detail = detailed.Detail
-	}
-	if lost, ok := errors.AsType[*shuffle.MapOutputError](err); ok {
-		t.outcome.Failure.Blame, t.outcome.Failure.Source = wire.BlameMapOutput, lost.Source
-	}
-}
-
-func (t *Task) blame(err error) wire.Blame {
-	code, _ := errors.AsType[wire.Code](err)
-	_, inPipeline := errors.AsType[*blocks.HeadError](err)
-	switch file, isFile := errors.AsType[*fs.PathError](err); {
-	case isFile && strings.HasPrefix(file.Path, t.process.ScratchDir):
-		return wire.BlameWorker
-	case inPipeline || t.Context.Err() != nil || errors.Is(err, wire.ErrUnavailable) || code == wire.ErrStale:
-		return wire.BlameNobody
-	case code == wire.ErrInvalid || code == wire.ErrMissing || code == wire.ErrFull:
-		return wire.BlameRequest
-	case t.Attempt.Task.Kind == wire.Driver && !t.publishing && !t.sampling:
-		return wire.BlameRequest // what a driver returns is the job's verdict
-	}
-	return wire.BlameJob
 }

@@ -24,13 +24,6 @@ type Job struct {
 	Bind func(args []wire.Arg) (Program, error)
 }
 
-// Example is a small run of a job. In Args, the content of each input stands for
-// its path, the output is left out, and an option is "--name=value".
-type Example struct {
-	Args           []string
-	Output, Prints string
-}
-
 // Param is one of a job's operands or options.
 type Param struct {
 	Name          string
@@ -115,38 +108,6 @@ func (j *Job) Match(count int) (matched []Param, err error) {
 		return nil, wire.Errorf(wire.ErrInvalid, "%s takes %s, and got %s", j.Name, j.Usage(), english.Plural(count, "argument", ""))
 	}
 	return matched, nil
-}
-
-// ExampleArg is an argument of an [Example] with its parameter.
-type ExampleArg struct {
-	Param
-	Text string
-}
-
-// MatchExample reads arguments in the form of [Example.Args]. It adds the output, with no text.
-func (j *Job) MatchExample(args []string) (matched []ExampleArg, err error) {
-	var operands []string
-	for _, arg := range args {
-		name, text, hasValue := strings.Cut(arg, "=")
-		i := slices.IndexFunc(j.Params, func(param Param) bool { return param.Flags != nil && param.Label() == name })
-		if i < 0 {
-			operands = append(operands, arg)
-		} else if matched = append(matched, ExampleArg{j.Params[i], text}); !hasValue {
-			matched[len(matched)-1].Text = "true"
-		}
-	}
-	count := len(operands)
-	if slices.ContainsFunc(j.operands(), func(param Param) bool { return param.Role == Output }) {
-		count++
-	}
-	params, err := j.Match(count)
-	var leading []ExampleArg
-	for _, param := range params {
-		if leading = append(leading, ExampleArg{Param: param}); param.Role != Output {
-			leading[len(leading)-1].Text, operands = operands[0], operands[1:]
-		}
-	}
-	return append(leading, matched...), err
 }
 
 // ParseSize reads a size as people type it.

@@ -1,8 +1,6 @@
 package scheduler
 
 import (
-	"fmt"
-	"regexp"
 	"time"
 
 	"mrw/wire"
@@ -78,116 +76,9 @@ func (j *job) task(id wire.TaskID) *task {
 	return nil
 }
 
-// Workers name folders after jobs.
-var jobIDForm = regexp.MustCompile(`^[a-z0-9-]{1,64}$`)
-
-func (e Submit) apply(s *Scheduler) error {
-	switch {
-	case s.jobs[e.ID] != nil:
-		return nil
-	case !jobIDForm.MatchString(string(e.ID)):
-		return wire.Errorf(wire.ErrInvalid, "%q is not a job ID", e.ID)
-	case e.Options.Reducers < 0 || e.Options.Reducers > wire.MaxReducers:
-		return wire.Errorf(wire.ErrInvalid, "a job has at most %d reducers", wire.MaxReducers)
-	case max(e.Options.Priority, -e.Options.Priority) > wire.MaxPriority || len(e.Options.Queue) > wire.MaxQueueBytes || e.Options.TaskMemory < 0:
-		return wire.Errorf(wire.ErrInvalid, "a priority is from -%d to %[1]d, and a queue's name has at most %d bytes", wire.MaxPriority, wire.MaxQueueBytes)
-	case len(s.active) >= wire.MaxActiveJobs:
-		return wire.Errorf(wire.ErrFull, "a cluster has at most %d jobs waiting or running", wire.MaxActiveJobs)
-	}
-	for _, other := range s.active {
-		if e.Output != "" && other.Output != "" && (other.Output.Holds(e.Output) || e.Output.Holds(other.Output)) {
-			return wire.Errorf(wire.ErrExists, "output %s is reserved: %s is writing %s", e.Output, other.ID, other.Output)
-		}
-	}
-	s.record(Fact{Job: e.ID, Submitted: &Submission{wire.Job(e), s.now}})
-	return nil
-}
-
 func (s *Scheduler) job(id wire.JobID) (*job, error) {
 	if j := s.jobs[id]; j != nil {
 		return j, nil
 	}
 	return nil, wire.Errorf(wire.ErrNotFound, "the master knows no job %q", id)
-}
-
-func (e Kill) apply(s *Scheduler) error {
-	j, err := s.job(wire.JobID(e))
-	if err == nil && j.final == nil && j.publication == nil {
-		s.decide(j, wire.Killed, nil)
-	}
-	return err
-}
-
-// decide gives the job its verdict, unless it has one.
-func (s *Scheduler) decide(j *job, state wire.JobState, failure *wire.Failure) {
-	if j.verdict != nil {
-		return
-	}
-	s.record(Fact{Job: j.ID, Decided: &Verdict{state, failure}})
-	for _, a := range j.live {
-		s.kill(a, "the job had ended")
-	}
-	s.stirred = s.stirred || s.holding
-}
-
-func (s *Scheduler) failJob(j *job, blame wire.Blame, format string, args ...any) {
-	s.decide(j, wire.Failed, &wire.Failure{Blame: blame, Message: fmt.Sprintf(format, args...)})
-}
-
-// advanceJobs takes every step in a job's life that needs no slot.
-func (s *Scheduler) advanceJobs() {
-	for i := 0; i < len(s.active); i++ {
-		j := s.active[i]
-		if timeout := j.Options.Timeout; timeout > 0 && j.verdict == nil && j.publication == nil && s.due(j.submitted.Add(timeout)) {
-			s.failJob(j, wire.BlameRequest, "the job did not finish within its --timeout of %v", timeout)
-		}
-		if st := j.currentStep(); st != nil {
-			s.advanceStep(st)
-		}
-		if j.verdict != nil && s.cleanUp(j) {
-			s.logRecords(j)
-			status := s.status(j)
-			status.State, status.Failure = j.verdict.State, j.verdict.Failure
-			s.record(Fact{Job: j.ID, Ended: &status})
-			i--
-		}
-	}
-}
-
-// cleanupPatience is how long an ended job waits for a worker to remove its scratch folder.
-const cleanupPatience = 5 * time.Second
-
-// cleanUp reports whether all is done that can be.
-func (s *Scheduler) cleanUp(j *job) bool {
-	if len(j.live) > 0 {
-		return false
-	}
-	if j.quietAt.IsZero() {
-		j.quietAt = s.now
-		s.release(j, wire.Release{Job: j.ID, Ended: true})
-	}
-	mayHoldOldOutput := j.publication != nil && j.verdict.State != wire.Succeeded
-	if mayHoldOldOutput || j.cleanup.state == done {
-		return true
-	}
-	if w := s.hostFor(&j.cleanup); w != nil {
-		s.launch(&j.cleanup, w)
-	}
-	return j.cleanup.state == pending && s.due(j.quietAt.Add(cleanupPatience))
-}
-
-// litter is what the cleanup removes: all but output that the submitter has yet to fetch.
-func (j *job) litter() []wire.Path {
-	if j.Delivery != nil && j.verdict.State == wire.Succeeded {
-		return []wire.Path{j.Scratch, wire.Staged(j.ID, "")}
-	}
-	return []wire.Path{j.Scratch, wire.Staging(j.ID)}
-}
-
-func (s *Scheduler) release(j *job, release wire.Release) {
-	for _, w := range s.roster {
-		if w.alive && j.used[w] {
-			s.send(w, wire.Command{Release: &release})
-		}
-	}
 }

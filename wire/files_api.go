@@ -1,0 +1,91 @@
+package wire
+
+import (
+	"time"
+)
+
+// The methods of the cluster's store. Names are clean absolute paths.
+const (
+	StatFile       Method[StatQuery, FileInfo]     = "stat"
+	ListFolder     Method[ListQuery, ListPage]     = "list"
+	LocateBlock    Method[BlockID, []Replica]      = "locate"
+	SuspectBlock   Method[BlockID, None]           = "suspect"
+	BeginUpload    Method[UploadRequest, FileID]   = "begin upload"
+	RenewUpload    Method[FileID, None]            = "renew upload"
+	PlaceBlock     Method[PlaceRequest, []Replica] = "place"
+	CommitUpload   Method[CommitRequest, None]     = "commit upload"
+	AbortUpload    Method[FileID, None]            = "abort upload"
+	MakeFolders    Method[string, None]            = "mkdir"
+	RenameFiles    Method[[]Rename, None]          = "rename"
+	RemoveFiles    Method[string, None]            = "remove"
+	SetReplicas    Method[ReplicasRequest, None]   = "setrep"
+	KeepStaging    Method[JobID, None]             = "keep staging"
+	GetStoreHealth Method[None, StoreHealth]       = "store health"
+	ListDisks      Method[None, []DiskStatus]      = "disks"
+)
+
+// UploadLease is how long an upload, or the staging folder of a job that is yet to be
+// submitted, lasts unless it is renewed.
+const UploadLease = 20 * time.Second
+
+type (
+	// StatQuery asks about one name, and where up to Blocks of its blocks are.
+	StatQuery struct {
+		Name   string
+		Blocks int
+	}
+	// ListQuery asks for the entries of a folder that sort after a name.
+	ListQuery struct{ Folder, After string }
+	// ListPage is some entries of a folder, in order.
+	ListPage struct {
+		Entries []FileInfo
+		More    bool
+	}
+	// UploadRequest says where a file is to appear.
+	UploadRequest struct {
+		Name    string
+		Replace bool
+	}
+	// PlaceRequest asks for workers to write a block to. The answer has spares at its end.
+	PlaceRequest struct {
+		Block  Block // with the most that its length can be
+		Copies int
+		Writer WorkerID // if it is a worker
+		Avoid  []WorkerID
+	}
+	// CommitRequest makes a file appear.
+	CommitRequest struct {
+		UploadRequest
+		File    File
+		Holders [][]WorkerID // that have synced each block
+	}
+	// Rename is one move of a file or folder.
+	Rename struct{ From, To string }
+	// ReplicasRequest changes the replicas of a file, or of all files in a folder.
+	ReplicasRequest struct {
+		Name     string
+		Replicas int
+	}
+)
+
+// DiskStatus describes a worker as a holder of blocks.
+type DiskStatus struct {
+	ID    WorkerID    `json:"id"`
+	Name  string      `json:"name"`
+	Rack  Rack        `json:"rack"`
+	State WorkerState `json:"state"`
+	Space
+	Blocks int `json:"blocks"`
+	// Foreign blocks are from a later or another namespace, and are never deleted.
+	Foreign int `json:"foreign_blocks"`
+}
+
+// StoreHealth sums up the stored files.
+type StoreHealth struct {
+	Files           int   `json:"files"`
+	Bytes           int64 `json:"bytes"`
+	Blocks          int   `json:"blocks"`
+	Missing         int   `json:"missing_blocks"`
+	UnderReplicated int   `json:"under_replicated_blocks"`
+	Foreign         int   `json:"foreign_blocks"`
+}

@@ -1,0 +1,90 @@
+package wire
+
+import (
+	"fmt"
+)
+
+// Digest is a 64-bit fingerprint of some content.
+type Digest uint64
+
+// Mix ties a digest to a position. The digests of a step's maps, each mixed with
+// its map's index, add up in any order to one that identifies all their output.
+func (d Digest) Mix(position int) Digest {
+	x := uint64(d) + uint64(position+1)*0x9e3779b97f4a7c15
+	x = (x ^ x>>32) * 0xd6e8feb86659fd93
+	return Digest(x ^ x>>32)
+}
+
+// Plan is the shape of one step, fixed once by the job's driver.
+type Plan struct {
+	Fingerprint Digest // of the step's description, to catch a driver that changes its mind
+	Maps        int
+	Reducers    int      // zero for a map-only step
+	Cuts        [][]byte // for a total order, the first key of each partition after the first
+}
+
+// Split is the input of one map: a piece of a large file, or some small files.
+type Split struct {
+	Source       int // which of the step's inputs
+	Pieces       []Piece
+	Hosts        []Host // that had at least half of it when it was planned; none unless it is in the cluster's store
+	Unsplittable bool   `codec:",omitempty"` // it is larger than a split should be
+}
+
+// Piece is a range of a file's bytes or, where a step makes up its input, of row numbers.
+type Piece struct {
+	File           Path
+	Offset, Length int64
+	FileSize       int64 // with Version, the state of the file when it was planned
+	Version        int64
+}
+
+// Length is the sum of the pieces' lengths.
+func (s Split) Length() (length int64) {
+	for _, piece := range s.Pieces {
+		length += piece.Length
+	}
+	return length
+}
+
+func (s Split) String() string {
+	switch first := s.Pieces[0]; {
+	case first.File == "":
+		return fmt.Sprintf("rows %d to %d", first.Offset, first.Offset+first.Length-1)
+	case len(s.Pieces) > 1:
+		return fmt.Sprintf("%s and %d more files", first.File, len(s.Pieces)-1)
+	default:
+		return first.File.String()
+	}
+}
+
+// StepResult is what a finished step leaves.
+type StepResult struct {
+	Parts    []Part // by task index
+	Extras   []NamedPart
+	Counters Counters
+}
+
+// Part is a file of output, still at the private path of the attempt that won.
+type Part struct {
+	Path   Path
+	Size   int64
+	Upload *Upload `codec:",omitempty"` // in S3, where Path is the final one and nothing is there yet
+}
+
+// Upload is a multipart upload that has yet to be completed.
+type Upload struct{ ID, Writer string }
+
+// NamedPart is a part and its name in the output.
+type NamedPart struct {
+	Part
+	Name string
+}
+
+// Publication is the driver's intent to put the job's output in place. Once it
+// is logged, the job can no longer be killed.
+type Publication struct {
+	Step    int  // whose parts are the output
+	Steps   int  // how many the job has had, any of which may add extra outputs
+	Replace bool // an earlier job's output is in the way
+}
