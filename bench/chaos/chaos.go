@@ -16,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"mrw/bench/private"
+	"mrw/bench/terasort"
 	"mrw/wire"
 )
 
@@ -90,7 +91,7 @@ func (s Scenario) Run(ctx context.Context, options Options) error {
 }
 
 func (t *trial) show(faults []fault) error {
-	generated, err := t.runJob("teragen", wire.Arg{Param: "ROWS", Text: fmt.Sprint(t.Size / rowSize)}, wire.Arg{Param: "OUT", Text: input})
+	generated, err := t.runJob("teragen", wire.Arg{Param: "ROWS", Text: fmt.Sprint(t.Size / terasort.RowSize)}, input)
 	if err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (t *trial) show(faults []fault) error {
 	if err != nil {
 		return err
 	}
-	validated, err := t.runJob("teravalidate", wire.Arg{Param: "IN", Text: output})
+	validated, err := t.runJob("teravalidate", wire.Arg{Param: "IN", Text: output}, "")
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrWrongAnswer, err)
 	}

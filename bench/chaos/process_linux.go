@@ -1,31 +1,18 @@
 package chaos
 
 import (
-	"bytes"
-	"fmt"
-	"os"
-	"strconv"
-
+	"github.com/prometheus/procfs"
 	"golang.org/x/sys/unix"
 )
 
 // childrenOf leaves out a child that is between fork and exec, because stopping
 // that would stop its parent too.
 func childrenOf(parent int) (pids []int) {
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		var state string
-		var itsParent, group, session, terminal, foreground int
-		var flags uint
-		_, err = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &itsParent, &group, &session, &terminal, &foreground, &flags)
-		const forkedWithoutExec = 0x40
-		if err == nil && itsParent == parent && flags&forkedWithoutExec == 0 {
-			pids = append(pids, pid)
+	const forkedWithoutExec = 0x40
+	all, _ := procfs.AllProcs()
+	for _, process := range all {
+		if stat, err := process.Stat(); err == nil && stat.PPID == parent && stat.Flags&forkedWithoutExec == 0 {
+			pids = append(pids, stat.PID)
 		}
 	}
 	return pids

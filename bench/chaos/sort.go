@@ -3,7 +3,6 @@ package chaos
 import (
 	"context"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,31 +11,27 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mrw/bench/terasort"
 	"mrw/store"
 	"mrw/wire"
 )
 
 const (
-	input   = "mrw:///rows"
-	output  = "mrw:///sorted"
-	rowSize = 100
+	input  = "mrw:///rows"
+	output = "mrw:///sorted"
 	// Several waves of each kind of task, so that a fault can fall anywhere among them.
 	mapsPerWorker     = 6
 	reducersPerWorker = 4
 )
 
-func (t *trial) newJob(name string, args ...wire.Arg) wire.Job {
-	job := wire.Job{ID: wire.NewJobID(), Name: name, Args: args}
-	if job.Scratch = wire.Staging(job.ID).Join(wire.StagedScratch); len(args) > 1 {
-		job.Output = wire.Path(args[1].Text)
-	}
+func (t *trial) newJob(name string, first wire.Arg, output wire.Path) wire.Job {
 	maps := int64(mapsPerWorker * t.Workers)
-	job.Options = wire.Options{SplitSize: (t.Size/rowSize + maps - 1) / maps * rowSize, Overwrite: true, NoBackups: t.NoBackups}
-	return job
+	rowsPerMap := (t.Size/terasort.RowSize + maps - 1) / maps
+	return terasort.NewJob(name, wire.Options{SplitSize: rowsPerMap * terasort.RowSize, Overwrite: true, NoBackups: t.NoBackups}, output, first)
 }
 
-func (t *trial) runJob(name string, args ...wire.Arg) (wire.JobStatus, error) {
-	return t.follow(t.ctx, t.newJob(name, args...), func(wire.JobStatus) {})
+func (t *trial) runJob(name string, first wire.Arg, output wire.Path) (wire.JobStatus, error) {
+	return t.follow(t.ctx, t.newJob(name, first, output), func(wire.JobStatus) {})
 }
 
 func (t *trial) follow(ctx context.Context, job wire.Job, show func(wire.JobStatus)) (status wire.JobStatus, err error) {
@@ -51,7 +46,7 @@ func (t *trial) follow(ctx context.Context, job wire.Job, show func(wire.JobStat
 
 // sort runs terasort under the faults, and returns a hash of its output.
 func (t *trial) sort(faults []fault) (status wire.JobStatus, hash string, err error) {
-	job := t.newJob("terasort", wire.Arg{Param: "IN", Text: input}, wire.Arg{Param: "OUT", Text: output})
+	job := t.newJob("terasort", wire.Arg{Param: "IN", Text: input}, output)
 	job.Options.Reducers = reducersPerWorker * t.Workers
 	job.Options.TaskRate = int64(2*float64(t.Size)/float64(t.Workers)/t.Duration.Seconds()) + 1 // each byte is read, and written
 	t.start, t.status = time.Now(), wire.JobStatus{}
@@ -107,73 +102,6 @@ func (t *trial) saw(since time.Time, text string, kinds ...wire.EventKind) bool 
 	return slices.ContainsFunc(t.events, func(event wire.JobEvent) bool {
 		return !event.At.Before(since) && slices.Contains(kinds, event.Kind) && strings.Contains(event.Text, text)
 	})
-}
-
-// until polls while the job runs, and returns whether the condition has come to hold.
-func until(running context.Context, holds func() bool) bool {
-	for !holds() {
-		if wire.Sleep(running, 20*time.Millisecond) != nil {
-			return holds()
-		}
-	}
-	return true
-}
-
-// inflict causes the faults in turn, each once the one before has hit. The first
-// must come. A later one is left out if the job has passed its time.
-func (t *trial) inflict(running context.Context, faults []fault) (err error) {
-	for i, f := range faults {
-		at := f.from + t.random.Float64()*(f.to-f.from)/float64(len(faults))
-		if t.At != nil && i == 0 {
-			at = *t.At
-		}
-		due := until(running, func() bool { return t.progress() >= at }) && running.Err() == nil
-		if i > 0 && (!due || t.progress() > f.to) {
-			continue
-		} else if !due {
-			return fmt.Errorf("%w: the job ended first; try a longer --duration", ErrNeverHit)
-		}
-		if err := t.awaitEnter(running, f); err != nil {
-			return err
-		}
-		h, injectErr := f.inject(t, running)
-		if injectErr != nil {
-			return injectErr
-		}
-		hit := until(running, h.hit)
-		if !t.revive {
-			<-running.Done()
-		}
-		if err := h.heal(); err != nil || !hit {
-			return errors.Join(err, fmt.Errorf("%w: %s", ErrNeverHit, f.name))
-		}
-	}
-	return nil
-}
-
-// awaitEnter stops every task meanwhile, so that the job is still there afterwards.
-func (t *trial) awaitEnter(running context.Context, f fault) error {
-	if t.Step == nil {
-		return nil
-	}
-	start := time.Now()
-	release := throttle(0, time.Second, t.cluster.Workers...)
-	defer release()
-	t.printf("          The job is held at %.0f%%. Press Enter for %s. ", 100*t.progress(), f.name)
-	pressed := make(chan error, 1)
-	go func() {
-		_, err := t.Step.ReadString('\n')
-		pressed <- err
-	}()
-	select {
-	case err := <-pressed:
-		if t.held += time.Since(start); err != nil {
-			return fmt.Errorf("--step needs a line for each fault: %w", err)
-		}
-		return nil
-	case <-running.Done():
-		return context.Cause(running)
-	}
 }
 
 func (t *trial) hashOutput() (string, error) {

@@ -54,16 +54,16 @@ func (b Benchmark) Run(ctx context.Context) (result Result, err error) {
 	result.Rows, result.Bytes = b.Rows, b.Rows*RowSize
 
 	plain := wire.Options{Queue: b.Options.Queue, Priority: b.Options.Priority, TaskTimeout: b.Options.TaskTimeout, Replicas: b.InputReplicas}
-	generated, err := b.See(newJob("teragen", plain, rows, wire.Arg{Param: "ROWS", Text: fmt.Sprint(b.Rows)}))
+	generated, err := b.See(NewJob("teragen", plain, rows, wire.Arg{Param: "ROWS", Text: fmt.Sprint(b.Rows)}))
 	if err != nil {
 		return result, err
 	}
 	b.Options.Replicas = 1
-	sort, err := b.See(newJob("terasort", b.Options, sorted, wire.Arg{Param: "IN", Text: string(rows)}))
+	sort, err := b.See(NewJob("terasort", b.Options, sorted, wire.Arg{Param: "IN", Text: string(rows)}))
 	if result.Job, result.Counters = sort.ID, sort.Counters; err != nil {
 		return result, err
 	}
-	validated, err := b.See(newJob("teravalidate", plain, "", wire.Arg{Param: "IN", Text: string(sorted)}))
+	validated, err := b.See(NewJob("teravalidate", plain, "", wire.Arg{Param: "IN", Text: string(sorted)}))
 	if err != nil {
 		return result, err
 	}
@@ -81,7 +81,8 @@ func (b Benchmark) Run(ctx context.Context) (result Result, err error) {
 	return result, err
 }
 
-func newJob(name string, options wire.Options, output wire.Path, first wire.Arg) wire.Job {
+// NewJob returns a job that works in the cluster's store, with one argument and, unless that is empty, an output.
+func NewJob(name string, options wire.Options, output wire.Path, first wire.Arg) wire.Job {
 	job := wire.Job{ID: wire.NewJobID(), Name: name, Args: []wire.Arg{first}, Output: output, Options: options}
 	if job.Scratch = wire.Staging(job.ID).Join(wire.StagedScratch); output != "" {
 		job.Args = append(job.Args, wire.Arg{Param: "OUT", Text: string(output)})
