@@ -25,17 +25,14 @@ func (p *pool) acquire(assigned wire.Assignment, spawn func() (*child, error)) (
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for len(p.idle) > 0 {
-		i := slices.IndexFunc(p.idle, func(c *child) bool { return c.job == assigned.Attempt.Job })
-		if i < 0 && p.taken+assigned.Slots <= p.slots {
-			break
-		}
-		c := p.idle[max(i, 0)]
-		if p.idle = slices.Delete(p.idle, max(i, 0), max(i, 0)+1); i >= 0 && !c.mux.IsClosed() {
+	for c := p.takeIdle(assigned.Attempt.Job); c != nil; c = p.takeIdle(assigned.Attempt.Job) {
+		if !c.mux.IsClosed() {
 			return c, nil
 		}
-		c.stop()
-		p.taken -= c.slots
+		p.discard(c)
+	}
+	for ; len(p.idle) > 0 && p.taken+assigned.Slots > p.slots; p.idle = p.idle[1:] {
+		p.discard(p.idle[0])
 	}
 	c, err := spawn()
 	if err == nil {
@@ -44,8 +41,24 @@ func (p *pool) acquire(assigned wire.Assignment, spawn func() (*child, error)) (
 	return c, err
 }
 
+func (p *pool) takeIdle(job wire.JobID) *child {
+	i := slices.IndexFunc(p.idle, func(c *child) bool { return c.job == job })
+	if i < 0 {
+		return nil
+	}
+	c := p.idle[i]
+	p.idle = slices.Delete(p.idle, i, i+1)
+	return c
+}
+
+func (p *pool) discard(c *child) {
+	c.stop()
+	p.taken -= c.slots
+}
+
 func (p *pool) giveBack(c *child, reusable bool) {
-	if reusable = reusable && c.slots > 0; !reusable {
+	reusable = reusable && c.slots > 0
+	if !reusable {
 		c.stop()
 	}
 	p.mu.Lock()
@@ -69,8 +82,7 @@ func (p *pool) retire(unwanted func(*child) bool) {
 	defer p.mu.Unlock()
 	p.idle = slices.DeleteFunc(p.idle, func(c *child) bool {
 		if unwanted(c) {
-			c.stop()
-			p.taken -= c.slots
+			p.discard(c)
 		}
 		return unwanted(c)
 	})

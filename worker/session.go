@@ -84,8 +84,8 @@ func (s *session) run(ctx context.Context) {
 		case command.Launch != nil:
 			attemptCtx := s.track(ctx, command.Launch.Attempt)
 			tasks.Go(func() {
-				s.spares.count(+1)
-				defer s.spares.count(-1)
+				s.spares.attemptStarted()
+				defer s.spares.attemptEnded()
 				started := time.Now()
 				outcome := s.runAttempt(attemptCtx, *command.Launch)
 				if ctx.Err() != nil && outcome.Failure != nil {
@@ -129,7 +129,7 @@ const parallelRemovals = 8
 func (s *session) release(release wire.Release, freed []string) {
 	if release.Ended {
 		s.pool.retire(func(c *child) bool { return c.job == release.Job })
-		s.spares.count(0)
+		s.spares.reviewIfIdle()
 	}
 	var removing errgroup.Group
 	removing.SetLimit(parallelRemovals)

@@ -34,11 +34,26 @@ func newSpares(executable func() string, pool *pool) *spares {
 	return s
 }
 
-// count is told of each attempt that starts or ends, and with zero of each job that has.
-func (s *spares) count(change int) {
+func (s *spares) attemptStarted() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.attempts += change; s.attempts == 0 || s.attempts == change {
+	if s.attempts == 0 {
+		s.review.Reset(spareDelay)
+	}
+	s.attempts++
+}
+
+func (s *spares) attemptEnded() {
+	s.mu.Lock()
+	s.attempts--
+	s.mu.Unlock()
+	s.reviewIfIdle()
+}
+
+func (s *spares) reviewIfIdle() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.attempts == 0 {
 		s.review.Reset(spareDelay)
 	}
 }
