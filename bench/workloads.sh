@@ -8,7 +8,7 @@ dir=${BENCH_DIR:-/var/tmp/mrw-bench}
 mkdir -p "$dir"
 (cd "$here/.." && CGO_ENABLED=0 go build -o "$dir/" ./cmd/mrw && go build -o "$dir/" ./bench/gray)
 cd "$dir" || exit
-unset MRW_MASTER MRW_TOKEN
+unset MRW_MASTER MRW_TOKEN MRW_TOKEN_FILE
 daemons=()
 trap 'stop_cluster; rm -rf out partial' EXIT
 

@@ -25,15 +25,6 @@ func defaultFolder(name string) (string, error) {
 	return filepath.Join(home, ".mrw", name), err
 }
 
-func readFromMasterFolder(name string) (string, error) {
-	folder, err := defaultFolder("master")
-	if err != nil {
-		return "", fs.ErrNotExist
-	}
-	content, err := os.ReadFile(filepath.Join(folder, name))
-	return strings.TrimSpace(string(content)), err
-}
-
 // credentials is how a command finds the master and the token.
 type credentials struct {
 	masters   string
@@ -41,7 +32,7 @@ type credentials struct {
 }
 
 func (c *credentials) tokenFlag() cli.Flag {
-	return option(&c.tokenFile, "token-file", "read the cluster's token from `FILE`", "$MRW_TOKEN, or this machine's master's", parseText)
+	return option(&c.tokenFile, "token-file", "read the cluster's token from `FILE`", "$MRW_TOKEN, $MRW_TOKEN_FILE, or this machine's master's", parseText)
 }
 
 func (c *credentials) flags() []cli.Flag {
@@ -52,53 +43,60 @@ func (c *credentials) flags() []cli.Flag {
 }
 
 func (c *credentials) token() (wire.Token, error) {
-	source, text := "MRW_TOKEN", os.Getenv("MRW_TOKEN")
-	var err error
-	if c.tokenFile != "" {
-		var content []byte
-		content, err = os.ReadFile(c.tokenFile)
-		source, text = c.tokenFile, string(content)
-	} else if text == "" {
-		source = "the master's token file"
-		if text, err = readFromMasterFolder(master.TokenFile); errors.Is(err, fs.ErrNotExist) {
-			return "", usagef("no token: copy the file `token` from a master's folder and pass --token-file, or set MRW_TOKEN to its content")
+	if text := os.Getenv("MRW_TOKEN"); text != "" && c.tokenFile == "" {
+		token, err := wire.ParseToken(text)
+		if err != nil {
+			return "", fmt.Errorf("MRW_TOKEN: %w", err)
+		}
+		return token, nil
+	}
+	if name := cmp.Or(c.tokenFile, os.Getenv("MRW_TOKEN_FILE")); name != "" {
+		return wire.ReadToken(name)
+	}
+	if folder, err := defaultFolder("master"); err == nil {
+		if token, err := master.ReadToken(folder); !errors.Is(err, fs.ErrNotExist) {
+			return token, err
 		}
 	}
-	if err != nil {
-		return "", err
-	}
-	token, err := wire.ParseToken(text)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", source, err)
-	}
-	return token, nil
+	return "", usagef("no token: copy the file `token` from a master's folder and pass --token-file, or set MRW_TOKEN to its content")
 }
 
-func (c *credentials) connect() (*wire.Client, error) {
+// members lists the nodes to ask for the leader.
+func (c *credentials) members() (members []wire.Address, err error) {
 	list := cmp.Or(c.masters, os.Getenv("MRW_MASTER"))
-	var masters, fallbacks []wire.Address
 	if list == "" {
-		var err error
-		if list, err = readFromMasterFolder(store.AddressFile); errors.Is(err, fs.ErrNotExist) {
-			return nil, usagef("no master: pass --master ADDRESS, set MRW_MASTER, or start one here with `mrw master`")
-		} else if err != nil {
-			return nil, err
-		}
-		folder, _ := defaultFolder("master")
-		fallbacks = store.Peers(folder) // this machine's master may be the one that is down
+		return membersKnownHere()
 	}
 	for text := range strings.SplitSeq(list, ",") {
 		address, err := wire.ParseAddress(strings.TrimSpace(text), wire.DefaultMasterPort)
 		if err != nil {
 			return nil, usageError{err}
 		}
-		masters = append(masters, address)
+		members = append(members, address)
+	}
+	return members, nil
+}
+
+// membersKnownHere is this machine's master and, as that may be the one that is down, its peers.
+func membersKnownHere() ([]wire.Address, error) {
+	if folder, err := defaultFolder("master"); err == nil {
+		if address, err := store.Address(folder); !errors.Is(err, fs.ErrNotExist) {
+			return append([]wire.Address{address}, store.Peers(folder)...), err
+		}
+	}
+	return nil, usagef("no master: pass --master ADDRESS, set MRW_MASTER, or start one here with `mrw master`")
+}
+
+func (c *credentials) connect() (*wire.Client, error) {
+	members, err := c.members()
+	if err != nil {
+		return nil, err
 	}
 	token, err := c.token()
 	if err != nil {
 		return nil, err
 	}
-	client := wire.NewClient(token, append(masters, fallbacks...)...)
+	client := wire.NewClient(token, members...)
 	notice := rate.Sometimes{Interval: 10 * time.Second}
 	client.OnAway = func(reason error) {
 		notice.Do(func() { fmt.Fprintln(os.Stderr, "master: waiting ("+printableLine(reason.Error())+")") })

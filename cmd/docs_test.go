@@ -20,24 +20,52 @@ func manual() map[string]string {
 	return pages
 }
 
-// The blocks that are marked as text start servers or install things.
+// follow runs a page's blocks that are marked as sh, on smaller data, and returns what they print.
+// Those marked as text start servers, install things or need other programs.
+func (u *user) follow(page string) string {
+	u.Helper()
+	script := "set -e\n"
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(manual()["../docs/"+page], -1) {
+		script += block[1]
+	}
+	smaller := strings.NewReplacer("--size 100MB", "--size 1MB", "--size 10GB", "--size 1MB", "teragen 10m", "teragen 1k",
+		"chaos kill-worker", "chaos kill-worker --size 1MB --workers 2 --duration 2s --at 20")
+	bin := u.TempDir()
+	u.check(os.Symlink(u.program, filepath.Join(bin, "mrw")))
+	shell := exec.CommandContext(u.Context(), "sh", "-c", smaller.Replace(script))
+	shell.Dir, shell.Env = u.dir, append(u.env, "PATH="+bin+":"+os.Getenv("PATH"))
+	printed, err := shell.CombinedOutput()
+	if err != nil {
+		u.Fatalf("%s: %v:\n%s", page, err, printed)
+	}
+	return string(printed)
+}
+
 func TestTheStartPageWorksAsWritten(t *testing.T) {
 	u := newUser(t)
 	u.cluster(2)
-	script := "set -e\n"
-	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(manual()["../docs/start.md"], -1) {
-		script += block[1]
+	u.mentions(u.follow("start.md"), "be\t2\nnot\t1\n", "2\tbe\n", "2 to", "rows are in order", "byte for byte")
+}
+
+func TestTheOtherPagesWorkAsWritten(t *testing.T) {
+	u := newUser(t)
+	u.cluster(1, "--memory", "128MiB")
+	for name, content := range map[string]string{
+		"books/a": "b a b\n", "map.sh": splitWords, "reduce.sh": sumCounts,
+		"sales.csv": "item,price\nink,9\npen,10\n", "people.csv": "id;name\n1;Ada\n", "orders.csv": "customer;item\n1;ink\n",
+	} {
+		u.write(name, content)
 	}
-	smaller := strings.NewReplacer("--size 100MB", "--size 1MB", "chaos kill-worker", "chaos kill-worker --size 1MB --workers 2 --duration 2s --at 20")
-	u.check(os.Symlink(u.program, filepath.Join(u.home, "mrw")))
-	shell := exec.CommandContext(u.Context(), "sh", "-c", smaller.Replace(script))
-	u.env = append(u.env, "PATH="+u.home+":"+os.Getenv("PATH"))
-	shell.Dir, shell.Env = u.dir, u.env
-	printed, err := shell.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%v:\n%s", err, printed)
+	u.mentions(u.follow("store.md"), "a\t1\nb\t2\n")
+	u.mentions(u.follow("speed.md"), "rows are in order")
+	u.mentions(u.follow("failures.md"), "checksum")
+	u.follow("files.md")
+	u.follow("hadoop.md")
+	for output, want := range map[string]string{"by-price": "item,price\npen,10\nink,9\n", "joined": "id;name;item\n1;Ada;ink\n", "counts": "a\t1\nb\t2\n"} {
+		if got := u.output(output); got != want {
+			t.Errorf("%s has %q, want %q", output, got, want)
+		}
 	}
-	u.mentions(string(printed), "be\t2\nnot\t1\n", "2\tbe\n", "2 to", "rows are in order", "byte for byte")
 }
 
 var shownCommand = regexp.MustCompile("(?m)(?:^|`)mrw ([a-z][^`|#\n]*)")

@@ -48,23 +48,6 @@ func fsSubcommand(name, operands, usage string, flags []cli.Flag, action func(f 
 	})}
 }
 
-// storedPath takes a path with no scheme to be in the cluster's store.
-func storedPath(text string) (wire.Path, error) {
-	if text != "" && !hasScheme.MatchString(text) {
-		return wire.SchemeCluster.Path(text), nil
-	}
-	return localPath(text)
-}
-
-// localPath takes a path with no scheme to be on this machine.
-func localPath(text string) (wire.Path, error) {
-	path, err := parsePath(text)
-	if err != nil {
-		return "", usagef("%q is not a path: %w", text, err)
-	}
-	return path, nil
-}
-
 // find returns what the operands name or match. With none, that is the root.
 func (f files) find(operands []string, parse func(string) (wire.Path, error)) (entries []store.Entry, err error) {
 	if len(operands) == 0 {

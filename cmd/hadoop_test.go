@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"mrw/wire"
 )
 
 // asHadoop starts a cluster, and then has the user run the binary through a link.
@@ -93,4 +95,25 @@ func TestHadoopsEverydayCommands(t *testing.T) {
 	job := regexp.MustCompile(`job_\d+_\d+`).FindString(u.mrw("job", "-list"))
 	u.mentions(u.mrw("job", "-kill", job), "Killed job "+job)
 	u.mentions(u.mrw("job", "-status", job), "Job state: KILLED")
+}
+
+func TestTasksReachTheStoreWithoutTheTokenInTheirArguments(t *testing.T) {
+	u := newUser(t)
+	c := u.cluster(1)
+	u.write("text", "b a b\n")
+	u.mrw("fs", "put", "text", "/text")
+	job := []string{"submit", "streaming", "-input", "text", "-output", "out", "-mapper", u.program + " hadoop fs -cat /text", "-cmdenv", "MRW_MASTER=" + string(c.Master.Address), "-cmdenv"}
+	u.mentions(u.fails(2, append(job, "MRW_TOKEN="+string(c.Token))...), "hold the cluster's token")
+	if u.mrw(append(job, "MRW_TOKEN_FILE="+c.TokenFile)...); u.output("out") != "b a b\t\n" {
+		t.Errorf("got %q", u.output("out"))
+	}
+}
+
+func TestHadoopsExamplesKeepTheirQueueAndPriority(t *testing.T) {
+	u := newUser(t)
+	u.cluster(1)
+	u.mrw("hadoop", "jar", "hadoop-examples.jar", "pi", "-Dmapreduce.job.queuename=night", "-D", "mapreduce.job.priority=LOW", "1", "10")
+	if job := decode[[]wire.JobStatus](u, u.mrw("jobs", "--json"))[0]; job.Queue != "night" || job.Priority != -1 {
+		t.Errorf("got %+v", job)
+	}
 }

@@ -46,7 +46,7 @@ func newUser(t *testing.T) *user {
 	t.Helper()
 	t.Parallel()
 	u := &user{T: t, program: must(os.Executable()), dir: must(filepath.EvalSymlinks(t.TempDir())), tmp: t.TempDir(), home: t.TempDir()}
-	u.env = append(os.Environ(), "HOME="+u.home, "TMPDIR="+u.tmp, "MRW_MASTER=", "MRW_TOKEN=")
+	u.env = append(os.Environ(), "HOME="+u.home, "TMPDIR="+u.tmp, "MRW_MASTER=", "MRW_TOKEN=", "MRW_TOKEN_FILE=")
 	return u
 }
 

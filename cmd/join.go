@@ -17,7 +17,7 @@ import (
 func budgetFlags(budget *worker.Budget) []cli.Flag {
 	return []cli.Flag{
 		option(&budget.Slots, "slots", "run `N` tasks at once on a worker", "the cores, or fewer if memory is short", between(1, 4096)),
-		option(&budget.Memory, "memory", "keep a worker and its tasks within `SIZE`", "half of the machine's", parseSize),
+		option(&budget.Memory, "memory", "share `SIZE` of memory among a worker's slots", "half of the machine's", parseSize),
 	}
 }
 
@@ -63,7 +63,7 @@ func joinCommand() *cli.Command {
 				return err
 			}
 			defer w.Stop()
-			_ = config.Folder.Save(store.AddressFile, []byte(w.LocalAddress+"\n")) // a full disk need not keep it from computing
+			_ = config.Folder.SaveAddress(w.LocalAddress) // a full disk need not keep it from computing
 			select {
 			case <-c.Done():
 			case <-w.Drained():

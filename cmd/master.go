@@ -66,11 +66,12 @@ func masterCommand() *cli.Command {
 		if web.wanted {
 			client := wire.NewClient(config.Token, m.LocalAddress)
 			defer client.Close()
-			stop, err := serveDashboard(client, web.address, folder.Join(webKeyFile))
+			server, err := startDashboard(client, web.address, folder.Join(webKeyFile))
 			if err != nil {
 				return err
 			}
-			defer stop()
+			defer server.Stop()
+			fmt.Println("The dashboard is at", server.Link)
 		}
 		return m.Wait(c.Context)
 	})

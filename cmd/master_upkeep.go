@@ -76,7 +76,7 @@ func recoverCommand() *cli.Command {
 
 func announceFolder(folder *store.NodeFolder, err error) error {
 	if err == nil {
-		fmt.Fprintf(os.Stderr, "Start the cluster's only master with `mrw master --dir %s`. Its former masters must not start again.\n", printableLine(folder.Path))
+		fmt.Fprintf(os.Stderr, "Start the cluster's only master with `mrw master --dir %s`.\n", printableLine(folder.Path))
 	}
 	return err
 }

@@ -148,6 +148,9 @@ func TestTheLastMasterRecovers(t *testing.T) {
 	u.mrw("fs", "put", "file", "/file")
 	survivor, former := u.leader(c)
 	u.mentions(u.fails(1, "master", "recover", "--dir", survivor.Dir), "in use")
+	for _, m := range former {
+		u.awaitPeer(m, survivor)
+	}
 	for _, m := range c.Masters {
 		m.Kill()
 	}
@@ -156,6 +159,14 @@ func TestTheLastMasterRecovers(t *testing.T) {
 	u.check(c.AwaitWorker(u.Context(), c.Workers[0], wire.Alive))
 	u.mustRead("/file", content)
 	u.mentions(u.fails(1, "master", "--dir", former[0].Dir, "--listen", "127.0.0.1:0", "--join", string(survivor.Address)), "no longer has")
+
+	for _, m := range former {
+		u.mentions(u.fails(1, "master", "--dir", m.Dir, "--listen", "127.0.0.1:0"), "has replaced this one")
+	}
+	newcomer := u.start("master", "--dir", "new", "--listen", "127.0.0.1:0", "--join", string(c.Workers[0].Address))
+	u.eventually("a new master has joined", func() bool { return strings.Contains(newcomer.stdout.String(), "The master is up") })
+	u.check(newcomer.Process.Signal(syscall.SIGTERM))
+	u.await(newcomer, 0)
 }
 
 func TestBackupIsRestoredAtAnotherAddress(t *testing.T) {
@@ -202,6 +213,43 @@ func TestBackupIsRestoredAtAnotherAddress(t *testing.T) {
 	w.Kill()
 	u.check(w.Start()) // with the old address on its command line
 	u.eventually("the worker has found the master again", func() bool { return strings.Count(w.Log(), "msg=joined") == 3 })
+}
+
+func TestOnlyOneOfAMasterAndItsRestoredCopyLeads(t *testing.T) {
+	u := newUser(t)
+	c := u.cluster(1)
+	former, w := c.Master, c.Workers[0]
+	content := u.noise("file", 100)
+	u.mrw("fs", "put", "file", "/file")
+	u.mrw("master", "backup", "saved")
+	u.mrw("fs", "put", "file", "/later")
+	u.mrw("master", "restore", "saved", "--dir", "copy")
+	runCopy := []string{"master", "--dir", "copy", "--listen", "127.0.0.1:0"}
+	u.mentions(u.fails(1, runCopy...), "still has a leader, at "+string(former.Address))
+
+	former.Kill()
+	successor := u.start(runCopy...)
+	u.eventually("the worker obeys the copy", func() bool { return strings.Count(w.Log(), "msg=joined") == 2 })
+	u.check(successor.Process.Kill())
+	u.await(successor, -1)
+
+	// Only the worker's disk knows of the copy now, and its command line names the former master.
+	w.Kill()
+	u.check(former.Start())
+	u.eventually("the former master leads", func() bool { return len(u.masterStates()) == 1 })
+	u.check(w.Start())
+	<-former.Exited()
+	if u.mentions(former.Log(), "has replaced this one"); strings.Count(w.Log(), "msg=joined") != 2 {
+		t.Error("the worker obeyed the former master")
+	}
+	w.Kill()
+	u.mentions(u.fails(1, "master", "--dir", former.Dir, "--listen", "127.0.0.1:0"), "has replaced this one")
+
+	u.mrw("master", "recover", "--dir", former.Dir)
+	u.check(errors.Join(former.Start(), w.Start()))
+	u.check(c.AwaitWorker(u.Context(), w, wire.Alive))
+	u.mustRead("/later", content)
+	u.mentions(u.fails(1, runCopy...), "has replaced this one")
 }
 
 func TestLeakedTokenIsReplaced(t *testing.T) {

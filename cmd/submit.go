@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -37,6 +38,9 @@ func submitCommand(all []knownJob, detached func(wire.JobID)) *cli.Command {
 			return err
 		}
 		defer r.client.Close()
+		if token, _ := access.token(); slices.ContainsFunc(r.Args, func(arg wire.Arg) bool { return strings.Contains(arg.Text, string(token)) }) {
+			return usagef("the job's arguments hold the cluster's token, and would be stored: give tasks MRW_TOKEN_FILE, its path on the workers")
+		}
 		s := storeOf(r.client)
 		r.onCluster = true
 		defer r.client.KeepStaged(c.Context, r.ID)()

@@ -2,12 +2,9 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"regexp"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -28,22 +25,12 @@ const defaultWeb = "default"
 
 func (w *webOption) flag(usage string) cli.Flag {
 	return option(&w.address, "web", usage+", on loopback at `[HOST:PORT]`", "port 7080, or any if that is taken", func(text string) (wire.Address, error) {
-		if w.wanted = true; text == defaultWeb {
+		w.wanted = true
+		if text == defaultWeb {
 			return "", nil
 		}
-		return parseLoopback(text)
+		return dashboard.ParseAddress(text)
 	})
-}
-
-func parseLoopback(text string) (wire.Address, error) {
-	address, err := wire.ParseAddress(text, dashboard.DefaultPort)
-	if host := address.Host(); err == nil && (host == "" || host == "localhost") {
-		address = "127.0.0.1" + address[len(host):]
-	}
-	if err == nil && !address.IsLoopback() {
-		err = errors.New("the dashboard listens only on loopback: from another machine, run `mrw web` there")
-	}
-	return address, err
 }
 
 // demonstrate serves a dashboard if one is wanted, at the job's page if there is one. Linger keeps it up until ctx ends.
@@ -51,7 +38,7 @@ func (w *webOption) demonstrate(client *wire.Client, job wire.JobID) (linger fun
 	if !w.wanted {
 		return func(context.Context) {}, nil
 	}
-	server, err := dashboard.Start(client, w.address, dashboard.NewKey())
+	server, err := startDashboard(client, w.address, "")
 	if err != nil {
 		return nil, err
 	}
@@ -69,55 +56,35 @@ func (w *webOption) demonstrate(client *wire.Client, job wire.JobID) (linger fun
 	}, nil
 }
 
-// minKeyBytes refuses a key that could be guessed.
-const minKeyBytes = 16
-
-// keyIn returns the key in a file, which it first makes if there is none.
-func keyIn(name string) (dashboard.Key, error) {
-	text, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		key := dashboard.NewKey()
-		return key, os.WriteFile(name, []byte(key+"\n"), 0o600)
+// startDashboard makes up a key unless there is a file for it.
+func startDashboard(client *wire.Client, address wire.Address, keyFile string) (_ *dashboard.Server, err error) {
+	key := dashboard.NewKey()
+	if keyFile != "" {
+		if key, err = dashboard.KeyIn(keyFile); err != nil {
+			return nil, err
+		}
 	}
-	key := strings.Trim(string(text), "\ufeff \t\r\n")
-	if _, notToken := wire.ParseToken(key); err == nil && (len(key) < minKeyBytes || notToken == nil) {
-		err = fmt.Errorf("%s: a key has at least %d characters, and is not the cluster's token", name, minKeyBytes)
-	}
-	return dashboard.Key(key), err
+	return dashboard.Start(client, address, key)
 }
 
 func webCommand() *cli.Command {
 	var address wire.Address
 	var keyFile string
 	command := &cli.Command{Name: "web", Usage: "serve a cluster's dashboard and metrics on this machine", Flags: []cli.Flag{
-		option(&address, "listen", "listen on loopback at `HOST:PORT`", "port 7080, or any if that is taken", parseLoopback),
+		option(&address, "listen", "listen on loopback at `HOST:PORT`", "port 7080, or any if that is taken", dashboard.ParseAddress),
 		option(&keyFile, "key-file", "keep the dashboard's key in `FILE`, which is made if need be", "a new key each time", parseText),
 	}}
 	return clientCommand(command, func(c *cli.Context, client *wire.Client) error {
 		if _, err := wire.FindMasters.Call(c.Context, client, wire.None{}); err != nil {
 			return err
 		}
-		stop, err := serveDashboard(client, address, keyFile)
+		server, err := startDashboard(client, address, keyFile)
 		if err != nil {
 			return err
 		}
-		defer stop()
+		defer server.Stop()
+		fmt.Println("The dashboard is at", server.Link)
 		<-c.Done()
 		return nil
 	})
-}
-
-func serveDashboard(client *wire.Client, address wire.Address, keyFile string) (stop func(), err error) {
-	key := dashboard.NewKey()
-	if keyFile != "" {
-		if key, err = keyIn(keyFile); err != nil {
-			return nil, err
-		}
-	}
-	server, err := dashboard.Start(client, address, key)
-	if err != nil {
-		return nil, err
-	}
-	fmt.Println("The dashboard is at", server.Link)
-	return server.Stop, nil
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net"
@@ -32,7 +31,7 @@ func (r *reign) serveBackup(conn net.Conn) {
 		return
 	}
 	out := gzip.NewWriter(wire.Impatient(conn))
-	err := wire.Send(out, backupHeader{backupVersion, r.master.cluster, r.master.gossip.Others()})
+	err := wire.Send(out, backupHeader{backupVersion, r.master.identity.Cluster, wire.Distinct(r.master.masters(), r.master.gossip.Others())})
 	if cmp.Or(err, r.master.state.backup().write(out)) == nil {
 		out.Close() // without its end, the reader refuses it
 	}
@@ -81,18 +80,5 @@ func (b *Backup) Restore(folder *store.NodeFolder, token wire.Token) error {
 	if err := s.secede(b.state); err != nil {
 		return err
 	}
-	return store.SaveJSON(folder, identityFile, identity{identityVersion, b.header.Cluster})
-}
-
-// Recover makes the master of a folder its cluster's only one, for when the others are gone for good.
-func Recover(folder *store.NodeFolder) error {
-	s, err := openStorage(folder, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return err
-	}
-	defer s.close()
-	if !s.used {
-		return fmt.Errorf("%s has no log", folder.Path)
-	}
-	return s.secede(&state{ns: namespace.New()})
+	return identity{Cluster: b.header.Cluster, Standing: claimant}.save(folder)
 }

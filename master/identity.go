@@ -6,45 +6,33 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"mrw/store"
 	"mrw/wire"
 )
 
-// TokenFile is the file in a master's folder that holds the token, on one line.
-const TokenFile = "token"
-
-// ReadToken returns the token that a master's folder holds.
-func ReadToken(folder string) (wire.Token, error) {
-	name := filepath.Join(folder, TokenFile)
-	text, err := os.ReadFile(name)
-	if err != nil {
-		return "", err
-	}
-	token, err := wire.ParseToken(string(text))
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	return token, nil
-}
-
-// SaveToken replaces it. Nothing that is stored depends on the token.
-func SaveToken(folder *store.NodeFolder, token wire.Token) error {
-	return folder.Save(TokenFile, []byte(token+"\n"))
-}
-
-// The file master.json says which cluster the folder belongs to:
+// The file master.json says which cluster the folder belongs to. The last two fields may be absent.
 //
-//	{"version": 1, "cluster": "..."}
+//	{"version": 1, "cluster": "...", "generation": 0, "standing": "claimant" or "replaced"}
 const (
 	identityFile    = "master.json"
 	identityVersion = 1
 )
 
 type identity struct {
-	Version int            `json:"version"`
-	Cluster wire.ClusterID `json:"cluster"`
+	Version    int             `json:"version"`
+	Cluster    wire.ClusterID  `json:"cluster"`
+	Generation wire.Generation `json:"generation,omitempty"` // the newest that it has heard of
+	Standing   standing        `json:"standing,omitempty"`
+}
+
+func readIdentity(folder *store.NodeFolder) (identity, error) {
+	return store.ReadJSON[identity](folder, identityFile, identityVersion)
+}
+
+func (self identity) save(folder *store.NodeFolder) error {
+	self.Version = identityVersion
+	return store.SaveJSON(folder, identityFile, self)
 }
 
 // BelongsToCluster reports whether a master has ever started from the folder.
@@ -53,42 +41,70 @@ func BelongsToCluster(folder *store.NodeFolder) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// identify returns the master's cluster: the one that it is to join, the folder's, or a new one.
-func (m *Master) identify(ctx context.Context) (wire.ClusterID, error) {
-	folder, offered := m.config.Folder, identity{identityVersion, wire.NewID[wire.ClusterID]()}
-	var stranger bool
-	switch {
-	case m.config.Join != "" && m.storage.used && !BelongsToCluster(folder):
-		return "", fmt.Errorf("%s has the log of some other cluster: give a new master an empty --dir", folder.Path)
-	case m.config.Join != "":
-		member, err := wire.NewDialer(m.config.Token, "").Dial(ctx, m.config.Join, wire.ServiceProbe)
-		if offered.Cluster = ""; err == nil {
-			member.Close()
-			offered.Cluster, stranger = member.Cluster, m.storage.used && m.isUnknownTo(ctx, m.config.Join)
-		} else if !m.storage.used { // else it has joined before, and all the masters may be starting
-			return "", err
-		}
-	case m.storage.used:
-	case folder != nil && BelongsToCluster(folder):
-		return "", fmt.Errorf("%s belongs to a cluster and has no log: pass --join ADDRESS, or restore a backup into an empty folder", folder.Path)
-	default:
-		if err := m.storage.found(); err != nil || folder == nil {
-			return offered.Cluster, err
-		}
+// identify finds the master's cluster: the folder's, the one that it is to join, or a new one.
+func (m *Master) identify(ctx context.Context) (identity, error) {
+	folder := m.config.Folder
+	if folder == nil {
+		return identity{Cluster: wire.NewID[wire.ClusterID]()}, m.storage.found()
 	}
-	saved, err := store.ReadOrSaveJSON(folder, identityFile, identityVersion, offered)
+	self, err := readIdentity(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		self, err = m.firstIdentity(ctx)
+	} else if err == nil {
+		err = m.checkReturn(ctx, self)
+	}
+	if err == nil && self.Standing == claimant {
+		self, err = m.claim(ctx, self)
+	}
 	if err != nil {
-		return "", err
-	}
-	if m.config.Join != "" && offered.Cluster != "" && offered != saved {
-		return "", wire.Errorf(wire.ErrOtherCluster, "%s belongs to cluster %s, and %s to cluster %s: give a new master an empty --dir",
-			folder.Path, saved.Cluster, m.config.Join, offered.Cluster)
-	}
-	if stranger { // it would go on with a history of its own
-		return "", fmt.Errorf("%s is the folder of a master that the cluster no longer has: to join again, start from an empty --dir", folder.Path)
+		return identity{}, err
 	}
 	if _, err := ReadToken(folder.Path); !errors.Is(err, fs.ErrNotExist) {
-		return saved.Cluster, err
+		return self, err
 	}
-	return saved.Cluster, SaveToken(folder, m.config.Token)
+	return self, SaveToken(folder, m.config.Token)
+}
+
+func (m *Master) firstIdentity(ctx context.Context) (identity, error) {
+	self := identity{Cluster: wire.NewID[wire.ClusterID]()}
+	switch {
+	case m.config.Join != "" && m.storage.used:
+		return self, fmt.Errorf("%s has the log of some other cluster: give a new master an empty --dir", m.config.Folder.Path)
+	case m.config.Join != "":
+		member, err := wire.NewDialer(m.config.Token, "").Probe(ctx, m.config.Join)
+		if err != nil {
+			return self, err
+		}
+		self.Cluster, self.Generation = member.Cluster, member.Generation
+	case !m.storage.used:
+		if err := m.storage.found(); err != nil {
+			return self, err
+		}
+	}
+	return self, self.save(m.config.Folder)
+}
+
+// checkReturn refuses a folder from which the master would go on with a history of its own.
+func (m *Master) checkReturn(ctx context.Context, self identity) error {
+	folder, join := m.config.Folder.Path, m.config.Join
+	switch {
+	case self.Standing == replaced:
+		return errReplaced
+	case join == "" && !m.storage.used:
+		return fmt.Errorf("%s belongs to a cluster and has no log: pass --join ADDRESS, or restore a backup into an empty folder", folder)
+	case join == "":
+		return nil
+	}
+	switch member, err := wire.NewDialer(m.config.Token, "").Probe(ctx, join); {
+	case err != nil && m.storage.used:
+		return nil // it has joined before, and all the masters may be starting
+	case err != nil:
+		return err
+	case member.Cluster != self.Cluster:
+		return wire.Errorf(wire.ErrOtherCluster, "%s belongs to cluster %s, and %s to cluster %s: give a new master an empty --dir",
+			folder, self.Cluster, join, member.Cluster)
+	case m.storage.used && m.isUnknownTo(ctx, join):
+		return fmt.Errorf("%s is the folder of a master that the cluster no longer has: to join again, start from an empty --dir", folder)
+	}
+	return nil
 }

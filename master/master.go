@@ -45,7 +45,7 @@ type Master struct {
 	LocalAddress wire.Address // for this machine
 
 	config     Config
-	cluster    wire.ClusterID
+	identity   identity
 	storage    *storage
 	state      *state
 	journal    *journal
@@ -71,7 +71,7 @@ func Start(ctx context.Context, config Config) (_ *Master, err error) {
 			m.Stop()
 		}
 	}()
-	if m.cluster, err = m.identify(ctx); err != nil {
+	if m.identity, err = m.identify(ctx); err != nil {
 		return nil, err
 	}
 	if err := m.open(); err != nil {
@@ -89,13 +89,15 @@ func Start(ctx context.Context, config Config) (_ *Master, err error) {
 // open starts gossip and raft, and then to serve the port.
 func (m *Master) open() (err error) {
 	port, err := wire.Listen(wire.PortConfig{
-		Token: m.config.Token, Cluster: m.cluster, Master: m.storage.id, Listen: m.config.Listen, Advertise: m.config.Advertise, Log: m.config.Log,
+		Token: m.config.Token, Cluster: m.identity.Cluster, Lineage: wire.NewLineage(m.identity.Generation, m.giveWay), Master: m.storage.id,
+		Listen: m.config.Listen, Advertise: m.config.Advertise, Log: m.config.Log,
 	})
 	if err != nil {
 		return err
 	}
-	if m.Address, m.LocalAddress = port.Address, port.LocalAddress(); m.config.Folder != nil {
-		if err := m.config.Folder.Save(store.AddressFile, []byte(m.LocalAddress+"\n")); err != nil {
+	m.Address, m.LocalAddress = port.Address, port.LocalAddress()
+	if m.config.Folder != nil {
+		if err := m.config.Folder.SaveAddress(m.LocalAddress); err != nil {
 			port.Close()
 			return err
 		}

@@ -59,24 +59,36 @@ func (r *reign) removeMaster(_ context.Context, id wire.MasterID) (wire.None, er
 	return changed(r.raft.RemoveServer(raft.ServerID(id), 0, 0))
 }
 
-// recordAddresses has the log follow the masters that have moved.
-func (r *reign) recordAddresses() {
-	r.reseating.Lock()
-	defer r.reseating.Unlock()
-	for _, server := range r.voters() {
-		address := r.links.foundAt(server.ID)
-		if server.ID == raft.ServerID(r.id) {
-			address = r.master.Address
+// followMoves keeps the masters' addresses in the log up to date.
+func (r *reign) followMoves() {
+	for {
+		r.reseating.Lock()
+		for _, server := range r.voters() {
+			if address := r.addressToLog(server); address != server.Address {
+				_ = r.raft.AddVoter(server.ID, address, 0, 0).Error() // if not now, then next time
+			}
 		}
-		if address != "" && raft.ServerAddress(address) != server.Address {
-			if slices.ContainsFunc(r.members(), func(other raft.Server) bool { return other.Address == raft.ServerAddress(address) }) {
-				address = wire.Address(server.ID) // until that one has moved too, which may be to this one's old address
-			}
-			if raft.ServerAddress(address) != server.Address {
-				_ = r.raft.AddVoter(server.ID, raft.ServerAddress(address), 0, 0).Error() // if not now, then next time
-			}
+		r.reseating.Unlock()
+		if wire.Sleep(r.life, seatInterval) != nil {
+			return
 		}
 	}
+}
+
+// addressToLog is where a master is now. Raft allows no two the same address, so while
+// the log has another master there, which may have swapped with this one, the ID stands in.
+func (r *reign) addressToLog(server raft.Server) raft.ServerAddress {
+	address := raft.ServerAddress(r.links.foundAt(server.ID))
+	if server.ID == raft.ServerID(r.id) {
+		address = raft.ServerAddress(r.master.Address)
+	}
+	switch {
+	case address == "" || address == server.Address:
+		return server.Address
+	case slices.ContainsFunc(r.members(), func(other raft.Server) bool { return other.Address == address }):
+		return raft.ServerAddress(server.ID)
+	}
+	return address
 }
 
 func changed(membership raft.Future) (wire.None, error) {

@@ -43,11 +43,7 @@ func (m *Master) beginReign(term wire.Term) *reign {
 		r.end()
 	})
 	r.running.Go(r.muster)
-	r.running.Go(func() {
-		for r.recordAddresses(); wire.Sleep(r.life, seatInterval) == nil; {
-			r.recordAddresses()
-		}
-	})
+	r.running.Go(r.followMoves)
 	r.running.Go(func() { r.files.sendOrders(r.life) })
 	r.running.Go(func() { r.files.keepTime(r.life) })
 	r.running.Go(func() { r.files.collect(r.life) })

@@ -6,7 +6,7 @@ workers=()
 trap 'kill "${master:-}" "${workers[@]}" 2>/dev/null || true; wait; rm -rf "$dir"' EXIT
 (cd "$(dirname "${BASH_SOURCE[0]}")/.." && CGO_ENABLED=0 go build -o "$dir/mrw" ./cmd/mrw)
 export HOME=$dir PATH=$dir:$PATH
-unset MRW_MASTER MRW_TOKEN
+unset MRW_MASTER MRW_TOKEN MRW_TOKEN_FILE
 
 # await COMMAND... repeats a command until it succeeds, for at most a minute.
 await() {

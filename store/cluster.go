@@ -21,10 +21,7 @@ func NewCluster(master wire.Caller, peers *wire.Peers) *Cluster {
 
 // NewClusterOn returns the store as it is seen on a worker, whose blocks are in blockDir.
 func NewClusterOn(self wire.Host, blockDir string, master wire.Caller, peers *wire.Peers) *Cluster {
-	suspect := func(ctx context.Context, id wire.BlockID) {
-		_, _ = wire.SuspectBlock.Call(ctx, master, id) // failing that, the scrub finds it
-	}
-	return &Cluster{master, &blocks.Source{Peers: peers, Self: self, Dir: blockDir, Suspect: suspect}}
+	return &Cluster{master, &blocks.Source{Peers: peers, Self: self, Dir: blockDir, Suspect: blocks.TellMaster(master)}}
 }
 
 func storedEntry(path wire.Path, info wire.FileInfo) Entry {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -15,9 +14,6 @@ import (
 
 // ErrFolderInUse means that another process has claimed a node's folder.
 var ErrFolderInUse = errors.New("in use by another mrw process")
-
-// AddressFile is the file in a node's folder that tells other programs on its machine where it listens.
-const AddressFile = "address"
 
 // NodeFolder is the folder on its own disk in which a node keeps its state.
 type NodeFolder struct {
@@ -55,12 +51,9 @@ func (f *NodeFolder) Release() { f.lock.Close() }
 // Join returns the path of something in the folder.
 func (f *NodeFolder) Join(name string) string { return filepath.Join(f.Path, name) }
 
-// ReadOrSaveJSON reads a JSON object whose "version" must be this one, first saving initial if there is none.
-func ReadOrSaveJSON[T any](f *NodeFolder, name string, version int, initial T) (saved T, err error) {
+// ReadJSON reads a JSON object whose "version" must be this one.
+func ReadJSON[T any](f *NodeFolder, name string, version int) (saved T, err error) {
 	content, err := os.ReadFile(f.Join(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return initial, SaveJSON(f, name, initial)
-	}
 	if err != nil {
 		return saved, err
 	}

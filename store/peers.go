@@ -2,11 +2,26 @@ package store
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"mrw/wire"
 )
+
+// AddressFile is the file in a node's folder that tells other programs on its machine where it listens.
+const AddressFile = "address"
+
+// Address returns where the node in this folder last listened.
+func Address(folder string) (wire.Address, error) {
+	text, err := os.ReadFile(filepath.Join(folder, AddressFile))
+	return wire.Address(strings.TrimSpace(string(text))), err
+}
+
+// SaveAddress notes where the node listens.
+func (f *NodeFolder) SaveAddress(address wire.Address) error {
+	return f.Save(AddressFile, []byte(address+"\n"))
+}
 
 // peersFile holds an address a line. It is only a hint, for a node that starts and
 // must find its cluster when some addresses, perhaps its own, have changed.
@@ -16,7 +31,7 @@ const maxPeers = 16
 
 // Peers returns where the node in this folder has last seen others, the masters first.
 func Peers(folder string) (peers []wire.Address) {
-	text, _ := os.ReadFile(folder + "/" + peersFile)
+	text, _ := os.ReadFile(filepath.Join(folder, peersFile))
 	for field := range strings.FieldsSeq(string(text)) {
 		peers = append(peers, wire.Address(field))
 	}

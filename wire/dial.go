@@ -13,22 +13,30 @@ import (
 type Dialer struct {
 	tls     *tls.Config
 	cluster ClusterID
+	lineage *Lineage
 	version int
 }
 
 // NewDialer returns a dialer for the cluster. An empty ID accepts any cluster
 // that has the token.
 func NewDialer(token Token, cluster ClusterID) *Dialer {
-	return &Dialer{tls: token.tlsConfig(), cluster: cluster, version: ProtocolVersion}
+	return &Dialer{tls: token.tlsConfig(), cluster: cluster, lineage: new(Lineage), version: ProtocolVersion}
+}
+
+// Of returns a dialer that tells and hears of generations for a node.
+func (d Dialer) Of(lineage *Lineage) *Dialer {
+	d.lineage = lineage
+	return &d
 }
 
 // Conn is a connection whose handshake is done.
 type Conn struct {
 	net.Conn
-	Cluster ClusterID // the listener's
-	Address Address   // as the listener advertises it
-	Master  MasterID  // if the listener is one
-	Masters []Address // if it is the leader
+	Cluster    ClusterID  // the listener's
+	Generation Generation // the newest that the listener has heard of
+	Address    Address    // as the listener advertises it
+	Master     MasterID   // if the listener is one
+	Masters    []Address  // if it is the leader
 }
 
 // ReturnAddress is where the peer's cluster can reach this machine, with no
@@ -43,6 +51,15 @@ func (c *Conn) ReturnAddress() Address {
 
 // candidateHeadStart spares the other candidates a call when the first works.
 const candidateHeadStart = 150 * time.Millisecond
+
+// Probe shakes hands with the node at address, and returns the connection closed.
+func (d *Dialer) Probe(ctx context.Context, address Address) (*Conn, error) {
+	conn, err := d.Dial(ctx, address, ServiceProbe)
+	if err == nil {
+		conn.Close()
+	}
+	return conn, err
+}
 
 // Dial connects to a service of the node at address.
 func (d *Dialer) Dial(ctx context.Context, address Address, service Service) (*Conn, error) {
@@ -99,14 +116,17 @@ func (d *Dialer) dialOne(ctx context.Context, hostPort string, service Service) 
 	secure := tls.Client(socket, d.tls)
 	keep := context.AfterFunc(ctx, func() { socket.Close() })
 	var answer welcome
-	if err = Send(secure, hello{d.version, d.cluster, service}); err == nil {
+	if err = Send(secure, hello{d.version, d.cluster, service, d.lineage.Newest()}); err == nil {
 		answer, err = receiveUpTo[welcome](secure, maxHandshakeBytes)
 	}
 	if !keep() {
 		err = ctx.Err()
 	}
+	if err == nil && answer.Cluster == d.cluster {
+		d.lineage.hear(answer.Generation)
+	}
 	if err == nil && answer.Refusal == nil {
-		return &Conn{secure, answer.Cluster, answer.Address, answer.Master, answer.Masters}, nil
+		return &Conn{secure, answer.Cluster, answer.Generation, answer.Address, answer.Master, answer.Masters}, nil
 	}
 	socket.Close()
 

@@ -76,8 +76,7 @@ func (g *Gossip) Seek(ctx context.Context, addresses ...Address) {
 	var seeking sync.WaitGroup
 	for _, address := range Distinct(known, addresses)[len(Distinct(known)):] {
 		seeking.Go(func() {
-			if conn, err := g.dialer.Dial(ctx, address, ServiceProbe); err == nil {
-				conn.Close()
+			if conn, err := g.dialer.Probe(ctx, address); err == nil {
 				_ = g.Meet(conn) // it has just gone
 			}
 		})

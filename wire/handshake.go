@@ -3,7 +3,7 @@ package wire
 import "time"
 
 // ProtocolVersion changes whenever two builds could misunderstand each other.
-const ProtocolVersion = 2
+const ProtocolVersion = 3
 
 // Service is what a connection is for.
 type Service string
@@ -26,19 +26,21 @@ func (s Service) NeedsLeader() bool {
 }
 
 // The dialer sends hello and the listener answers with welcome. No version
-// changes a field of these two, so that a mismatch can always be explained.
+// changes or removes a field of these two, so that a mismatch can always be explained.
 type (
 	hello struct {
-		Version int
-		Cluster ClusterID // empty if the dialer has none yet
-		Service Service
+		Version    int
+		Cluster    ClusterID // empty if the dialer has none yet
+		Service    Service
+		Generation Generation
 	}
 	welcome struct {
-		Refusal *Error
-		Cluster ClusterID
-		Address Address   // as the listener advertises it
-		Master  MasterID  // if it is one
-		Masters []Address // for a service that needs the leader
+		Refusal    *Error
+		Cluster    ClusterID
+		Generation Generation
+		Address    Address   // as the listener advertises it
+		Master     MasterID  // if it is one
+		Masters    []Address // for a service that needs the leader
 	}
 )
 

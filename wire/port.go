@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -18,6 +19,7 @@ import (
 type PortConfig struct {
 	Token   Token
 	Cluster ClusterID
+	Lineage *Lineage
 	Master  MasterID // if the node is one
 	Listen  Address
 	// Advertise defaults to Listen or, if that is every interface, to Guess and
@@ -39,6 +41,7 @@ type Port struct {
 	Guide func() ([]Address, error)
 
 	config     PortConfig
+	generation Generation // in which the node started
 	tcp        net.Listener
 	udp        net.PacketConn
 	handlers   map[Service]Handler
@@ -52,12 +55,14 @@ func Listen(config PortConfig) (*Port, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w", config.Listen, innermost(err))
 	}
+	config.Lineage = cmp.Or(config.Lineage, new(Lineage))
 	return &Port{
 		Address:    config.advertised(tcp.Addr()),
-		Dialer:     NewDialer(config.Token, config.Cluster),
+		Dialer:     NewDialer(config.Token, config.Cluster).Of(config.Lineage),
 		Guide:      func() ([]Address, error) { return nil, nil },
 		complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 		config:     config,
+		generation: config.Lineage.Newest(),
 		tcp:        tcp,
 		udp:        udp,
 		handlers:   map[Service]Handler{ServiceProbe: func(context.Context, net.Conn) {}},
@@ -157,7 +162,10 @@ func (p *Port) greet(socket *guest) (net.Conn, Handler, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	answer := welcome{Cluster: p.config.Cluster, Address: p.Address, Master: p.config.Master}
+	if request.Cluster == p.config.Cluster {
+		p.config.Lineage.hear(request.Generation)
+	}
+	answer := welcome{Cluster: p.config.Cluster, Generation: p.config.Lineage.Newest(), Address: p.Address, Master: p.config.Master}
 	refusal := p.judge(request)
 	if refusal == nil && request.Service.NeedsLeader() {
 		answer.Masters, refusal = p.Guide()
@@ -176,6 +184,8 @@ func (p *Port) judge(request hello) error {
 			ProtocolVersion, request.Version)
 	case request.Cluster != "" && request.Cluster != p.config.Cluster:
 		return Errorf(ErrOtherCluster, "it belongs to cluster %s and the caller to cluster %s", p.config.Cluster, request.Cluster)
+	case p.config.Master != "" && p.config.Lineage.Newest() > p.generation:
+		return Errorf(ErrUnavailable, "it is a master that has been replaced")
 	}
 	return nil
 }

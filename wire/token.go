@@ -10,6 +10,7 @@ import (
 	"crypto/x509/pkix"
 	"fmt"
 	"math/big"
+	"os"
 	"regexp"
 	"strings"
 )
@@ -24,13 +25,29 @@ var tokenForm = regexp.MustCompile(`^mrw-[A-Z2-7]{26,}$`)
 // NewToken returns a random token.
 func NewToken() Token { return Token("mrw-" + rand.Text()) }
 
+// TrimSecret drops what an editor or a paste leaves around a secret.
+func TrimSecret(text string) string { return strings.Trim(text, "\ufeff \t\r\n") }
+
 // ParseToken reads a token as it was pasted or saved.
 func ParseToken(text string) (Token, error) {
-	text = strings.Trim(text, "\ufeff \t\r\n")
+	text = TrimSecret(text)
 	if !tokenForm.MatchString(text) {
 		return "", Errorf(ErrWrongToken, `not a token: the master's token is "mrw-" and 26 capital letters and digits`)
 	}
 	return Token(text), nil
+}
+
+// ReadToken reads a token from a file.
+func ReadToken(name string) (Token, error) {
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return "", err
+	}
+	token, err := ParseToken(string(text))
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return token, nil
 }
 
 func (Token) String() string { return "(secret)" }

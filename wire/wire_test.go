@@ -73,6 +73,30 @@ func TestHandshakeExplainsEveryRefusal(t *testing.T) {
 	}
 }
 
+func TestOnlyItsOwnClusterReplacesAMaster(t *testing.T) {
+	lineage := NewLineage(5, nil)
+	port := must(Listen(PortConfig{Token: testToken, Cluster: "one", Lineage: lineage, Master: "m", Listen: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler)}))
+	serve(t, port)
+	for _, c := range []struct {
+		cluster                      ClusterID
+		told, wantCaller, wantMaster Generation
+		want                         error
+	}{
+		{"", 9, 9, 5, nil},
+		{"two", 9, 9, 5, ErrOtherCluster},
+		{"two", 1, 1, 5, ErrOtherCluster},
+		{"one", 1, 5, 5, nil},
+		{"one", 6, 6, 6, ErrUnavailable},
+		{"one", 5, 6, 6, ErrUnavailable},
+	} {
+		caller := NewLineage(c.told, nil)
+		_, err := NewDialer(testToken, c.cluster).Of(caller).Probe(t.Context(), port.Address)
+		if !errors.Is(err, c.want) || caller.Newest() != c.wantCaller || lineage.Newest() != c.wantMaster {
+			t.Errorf("%+v: got %v, with the caller at %d and the master at %d", c, err, caller.Newest(), lineage.Newest())
+		}
+	}
+}
+
 func TestListenerChecksTheTokenItself(t *testing.T) {
 	port := listen(t)
 	var served atomic.Bool
@@ -223,7 +247,7 @@ func TestReceiveRefusesBadFrames(t *testing.T) {
 
 func FuzzHandshake(f *testing.F) {
 	var seed bytes.Buffer
-	_ = Send(&seed, hello{ProtocolVersion, "one", ServiceProbe})
+	_ = Send(&seed, hello{ProtocolVersion, "one", ServiceProbe, 1})
 	f.Add(seed.Bytes())
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		if got, err := receiveUpTo[hello](bytes.NewReader(frame), maxHandshakeBytes); err == nil {

@@ -3,9 +3,10 @@ package worker
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"mrw/store/blocks"
 	"mrw/wire"
@@ -20,10 +21,8 @@ func (s *session) keepBlocks(ctx context.Context, orders *wire.Outbox[wire.Block
 	var jobs sync.WaitGroup
 	defer jobs.Wait()
 	w := s.worker
-	source := &blocks.Source{Peers: w.peers, Suspect: func(ctx context.Context, id wire.BlockID) {
-		_, _ = wire.SuspectBlock.Call(ctx, s.mux, id) // failing that, the scrub finds it
-	}}
-	pace := &blocks.Pace{BytesPerSecond: repairBytesPerSecond}
+	source := &blocks.Source{Peers: w.peers, Suspect: blocks.TellMaster(s.mux)}
+	pace := blocks.Pace(repairBytesPerSecond)
 	suspects := wire.NewOutbox[wire.BlockID]()
 	jobs.Go(func() {
 		for batch := range suspects.Batches(ctx) {
@@ -31,7 +30,7 @@ func (s *session) keepBlocks(ctx context.Context, orders *wire.Outbox[wire.Block
 			for _, id := range batch {
 				if !verified[id] {
 					verified[id] = true
-					w.shelf.Verify(ctx, id, nil)
+					w.shelf.Verify(ctx, id, blocks.Pace(rate.Inf))
 				}
 			}
 		}
@@ -64,19 +63,4 @@ func (s *session) keepBlocks(ctx context.Context, orders *wire.Outbox[wire.Block
 			}
 		}
 	}
-}
-
-// reassure adds to a refusal what becomes of the worker's blocks.
-func (w *Worker) reassure(err error) error {
-	if !wire.IsRefusal(err) {
-		return err
-	}
-	advice := "start the master from the folder that they were written under, or give this worker another --dir"
-	if errors.Is(err, wire.ErrWrongToken) {
-		advice = "if the token has been replaced, start this worker with the new one; if not, start the master from its own folder"
-	}
-	if count := len(w.shelf.List()); count > 0 {
-		return fmt.Errorf("%w; keeping the %d blocks in %s: %s", err, count, w.shelf.Dir(), advice)
-	}
-	return err
 }

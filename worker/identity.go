@@ -1,37 +1,61 @@
 package worker
 
 import (
+	"errors"
+	"io/fs"
+
 	"mrw/store"
 	"mrw/wire"
 )
 
-// The file worker.json says whose folder this is, and which cluster its blocks belong to:
+// The file worker.json says whose folder this is, and which cluster its blocks belong to.
+// The last field may be absent.
 //
-//	{"version": 1, "id": "...", "cluster": "..."}
+//	{"version": 1, "id": "...", "cluster": "...", "generation": 0}
 const (
 	identityFile    = "worker.json"
 	identityVersion = 1
 )
 
 type identity struct {
-	Version int            `json:"version"`
-	ID      wire.WorkerID  `json:"id"`
-	Cluster wire.ClusterID `json:"cluster"`
+	Version    int             `json:"version"`
+	ID         wire.WorkerID   `json:"id"`
+	Cluster    wire.ClusterID  `json:"cluster"`
+	Generation wire.Generation `json:"generation,omitempty"` // the newest that it has heard of
 }
 
-// identify returns the worker's ID, and binds its folder to the cluster. Blocks
-// of any other cluster would be taken for garbage there, so then it refuses.
-func (w *Worker) identify(cluster wire.ClusterID) (wire.WorkerID, error) {
-	folder, fresh := w.config.Folder, identity{identityVersion, wire.NewID[wire.WorkerID](), cluster}
-	if w.config.Disposable {
-		return fresh.ID, nil
+// readIdentity returns the zero identity for a new folder.
+func readIdentity(folder *store.NodeFolder) (identity, error) {
+	saved, err := store.ReadJSON[identity](folder, identityFile, identityVersion)
+	if errors.Is(err, fs.ErrNotExist) {
+		return identity{}, nil
 	}
-	saved, err := store.ReadOrSaveJSON(folder, identityFile, identityVersion, fresh)
-	if err != nil || saved.Cluster == cluster {
-		return saved.ID, err
+	return saved, err
+}
+
+// adopt binds the worker's folder to the cluster of a member. Blocks of any other
+// cluster would be taken for garbage there, so then it refuses.
+func (w *Worker) adopt(saved identity, member *wire.Conn) (identity, error) {
+	self := identity{identityVersion, wire.NewID[wire.WorkerID](), member.Cluster, member.Generation}
+	switch {
+	case saved.Cluster == member.Cluster && saved.Generation >= member.Generation:
+		return saved, nil
+	case saved.Cluster == member.Cluster:
+		self.ID = saved.ID
+	case saved.Cluster != "" && len(w.shelf.List()) > 0:
+		return self, wire.Errorf(wire.ErrOtherCluster, "this worker belongs to cluster %s, and %s to cluster %s", saved.Cluster, w.config.Seed, member.Cluster)
+	case w.config.Disposable:
+		return self, nil
 	}
-	if len(w.shelf.List()) > 0 {
-		return "", wire.Errorf(wire.ErrOtherCluster, "this worker belongs to cluster %s, and %s to cluster %s", saved.Cluster, w.config.Seed, cluster)
-	}
-	return fresh.ID, store.SaveJSON(folder, identityFile, fresh)
+	return self, store.SaveJSON(w.config.Folder, identityFile, self)
+}
+
+// lineage remembers each new generation, so that no former master is obeyed after a restart.
+func (w *Worker) lineage(self identity) *wire.Lineage {
+	return wire.NewLineage(self.Generation, func(newest wire.Generation) {
+		self.Generation = newest
+		if err := store.SaveJSON(w.config.Folder, identityFile, self); err != nil {
+			w.config.Log.Warn("cannot note that the masters have been replaced", "error", err)
+		}
+	})
 }

@@ -2,6 +2,8 @@ package worker
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -45,12 +47,16 @@ func (w *Worker) stayJoined(ctx context.Context, s *session) {
 	}
 }
 
-// findCluster reaches the member that the worker was told to join or, failing that, one that it remembers.
-func (w *Worker) findCluster(ctx context.Context) (*wire.Conn, error) {
-	dialer := wire.NewDialer(w.config.Token, "")
-	member, err := dialer.Dial(ctx, w.config.Seed, wire.ServiceProbe)
+// findCluster probes the member that the worker was told to join or, failing that, one that it remembers.
+func (w *Worker) findCluster(ctx context.Context, saved identity) (*wire.Conn, error) {
+	dialer := wire.NewDialer(w.config.Token, saved.Cluster).Of(wire.NewLineage(saved.Generation, nil))
+	member, err := dialer.Probe(ctx, w.config.Seed)
+	if errors.Is(err, wire.ErrOtherCluster) { // which it may join if it has no blocks
+		return wire.NewDialer(w.config.Token, "").Probe(ctx, w.config.Seed)
+	}
 	if peers := store.Peers(w.config.Folder.Path); err != nil && !wire.IsRefusal(err) && len(peers) > 0 {
 		if peer, peerErr := wire.NewLocator(dialer, peers...).Dial(ctx, wire.ServiceProbe); peerErr == nil {
+			peer.Close()
 			return peer, nil
 		}
 	}
@@ -82,4 +88,19 @@ func (w *Worker) rememberPeers(ctx context.Context) {
 	for wire.Sleep(ctx, time.Second) == nil {
 		w.config.Folder.RememberPeers(w.gossip.Others())
 	}
+}
+
+// reassure adds to a refusal what becomes of the worker's blocks.
+func (w *Worker) reassure(err error) error {
+	if !wire.IsRefusal(err) {
+		return err
+	}
+	advice := "start the master from the folder that they were written under, or give this worker another --dir"
+	if errors.Is(err, wire.ErrWrongToken) {
+		advice = "if the token has been replaced, start this worker with the new one; if not, start the master from its own folder"
+	}
+	if count := len(w.shelf.List()); count > 0 {
+		return fmt.Errorf("%w; keeping the %d blocks in %s: %s", err, count, w.shelf.Dir(), advice)
+	}
+	return err
 }

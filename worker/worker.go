@@ -70,13 +70,16 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	if w.shelf, err = blocks.OpenShelf(config.Folder.Join("blocks"), config.Quota); err != nil {
 		return nil, err
 	}
-	defer func() { err = w.reassure(err) }()
-	seed, err := persist(ctx, config.Log, true, func() (*wire.Conn, error) { return w.findCluster(ctx) })
+	saved, err := readIdentity(config.Folder)
 	if err != nil {
 		return nil, err
 	}
-	seed.Close()
-	id, err := w.identify(seed.Cluster)
+	defer func() { err = w.reassure(err) }()
+	seed, err := persist(ctx, config.Log, true, func() (*wire.Conn, error) { return w.findCluster(ctx, saved) })
+	if err != nil {
+		return nil, err
+	}
+	self, err := w.adopt(saved, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +89,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	if w.traces, err = openTraces(config.Folder.Join("logs")); err != nil {
 		return nil, err
 	}
-	port, err := w.listen(seed)
+	port, err := w.listen(seed, w.lineage(self))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +97,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	w.cluster, w.dialer, w.peers = seed.Cluster, port.Dialer, wire.NewPeers(port.Dialer)
 	w.leader, port.Guide = wire.NewLocator(port.Dialer, wire.Address(seed.RemoteAddr().String()), config.Seed), w.guide
 	w.Node = wire.Node{
-		Boot: wire.NewID[wire.BootID](), Worker: id, Name: config.Name, Rack: config.Rack,
+		Boot: wire.NewID[wire.BootID](), Worker: self.ID, Name: config.Name, Rack: config.Rack,
 		Slots: config.Budget.Slots, Memory: config.Budget.Memory, Address: port.Address, Build: build,
 	}
 	if w.gossip, err = wire.StartGossip(port, w.Node); err != nil {
@@ -103,7 +106,7 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	}
 	w.leader.Rumours = w.gossip.Masters
 	port.Handle(wire.ServiceShuffle, shuffle.NewServer(w.outputs.path).Serve)
-	port.Handle(wire.ServiceBlocks, blocks.Server{Shelf: w.shelf, Self: id, Peers: w.peers}.Serve)
+	port.Handle(wire.ServiceBlocks, blocks.Server{Shelf: w.shelf, Self: self.ID, Peers: w.peers}.Serve)
 
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	w.life, w.stop = life, stop
@@ -121,9 +124,9 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 	return w, nil
 }
 
-func (w *Worker) listen(seed *wire.Conn) (*wire.Port, error) {
+func (w *Worker) listen(seed *wire.Conn, lineage *wire.Lineage) (*wire.Port, error) {
 	config := wire.PortConfig{
-		Token: w.config.Token, Cluster: seed.Cluster, Log: w.config.Log,
+		Token: w.config.Token, Cluster: seed.Cluster, Lineage: lineage, Log: w.config.Log,
 		Listen: w.config.Listen, Advertise: w.config.Advertise, Guess: seed.ReturnAddress(),
 	}
 	if config.Listen != "" {

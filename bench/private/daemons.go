@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -195,8 +194,8 @@ func (d *Daemon) Log() string {
 
 func (d *Daemon) awaitAddress(ctx context.Context) error {
 	return d.await(ctx, func() bool {
-		address, err := os.ReadFile(filepath.Join(d.Dir, store.AddressFile))
-		d.Address = wire.Address(strings.TrimSpace(string(address)))
+		var err error
+		d.Address, err = store.Address(d.Dir)
 		return err == nil
 	})
 }

@@ -3,16 +3,13 @@
 package dashboard
 
 import (
-	"context"
-	"crypto/rand"
-	"crypto/subtle"
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/url"
-	"strings"
 	"syscall"
 	"time"
 
@@ -21,12 +18,6 @@ import (
 
 // DefaultPort is where a dashboard listens unless it is taken.
 const DefaultPort = 7080
-
-// Key opens a dashboard, and nothing else.
-type Key string
-
-// NewKey returns a random key.
-func NewKey() Key { return Key(strings.ToLower(rand.Text())) }
 
 // Server is a running dashboard.
 type Server struct {
@@ -59,43 +50,31 @@ func (s *Server) JobLink(job wire.JobID) string { return s.Link + "#job?id=" + s
 // Stop ends the dashboard.
 func (s *Server) Stop() { s.http.Close() }
 
-func listen(address wire.Address) (net.Listener, error) {
-	if address == "" {
-		listener, err := listen(wire.Address(fmt.Sprint("127.0.0.1:", DefaultPort)))
-		if errors.Is(err, syscall.EADDRINUSE) {
-			return listen("127.0.0.1:0")
-		}
-		return listener, err
+var errNotLoopback = wire.Errorf(wire.ErrInvalid, "the dashboard has no TLS, so it listens only on loopback: from another machine, run `mrw web` there")
+
+// ParseAddress reads an address for a dashboard. With no host, that is loopback.
+func ParseAddress(text string) (wire.Address, error) {
+	address, err := wire.ParseAddress(text, DefaultPort)
+	if err != nil {
+		return "", err
 	}
-	if !address.IsLoopback() { // it has no TLS
-		return nil, wire.Errorf(wire.ErrInvalid, "the dashboard listens only on loopback, and not on %s", address)
+	if host := address.Host(); host == "" || host == "localhost" {
+		address = "127.0.0.1" + address[len(host):]
 	}
-	return net.Listen("tcp", string(address))
+	if !address.IsLoopback() {
+		return "", errNotLoopback
+	}
+	return address, nil
 }
 
-// patience is how long a request waits for a leader. The page asks again.
-const patience = 5 * time.Second
-
-// guard takes the key from the link or from a header, and never from a cookie, which a
-// browser would also send to every other port of the machine.
-func guard(key Key, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		for name, value := range map[string]string{
-			"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY",
-		} {
-			w.Header().Set(name, value)
-		}
-		given, inHeader := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-		if !inHeader {
-			given = r.URL.Query().Get("key")
-		}
-		if subtle.ConstantTimeCompare([]byte(given), []byte(key)) != 1 {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "This dashboard needs its key. Open the link that mrw printed.", http.StatusUnauthorized)
-			return
-		}
-		ctx, cancel := context.WithTimeout(r.Context(), patience)
-		defer cancel()
-		next.ServeHTTP(w, r.WithContext(ctx))
-	})
+func listen(address wire.Address) (net.Listener, error) {
+	chosen, err := ParseAddress(string(cmp.Or(address, "localhost")))
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", string(chosen))
+	if address == "" && errors.Is(err, syscall.EADDRINUSE) {
+		return net.Listen("tcp", string(chosen.WithPort(0)))
+	}
+	return listener, err
 }

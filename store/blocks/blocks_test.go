@@ -12,6 +12,8 @@ import (
 	"sync"
 	"testing"
 
+	"golang.org/x/time/rate"
+
 	"mrw/wire"
 )
 
@@ -148,7 +150,7 @@ func TestDamagedReplicasTogetherMakeAWholeOne(t *testing.T) {
 		damage(t, pathOf(holders[i].shelf.dir, block.ID), change)
 		var reported *wire.BlockID
 		holders[i].shelf.Subscribe(new(wire.Registration), func(report wire.BlockReport) { reported = report.Corrupt })
-		holders[i].shelf.Verify(t.Context(), block.ID, nil)
+		holders[i].shelf.Verify(t.Context(), block.ID, Pace(rate.Inf))
 		if _, err := read(t.Context(), &Source{Peers: peers}, block, replicas[i:i+1]); !errors.Is(err, wire.ErrMissing) || reported == nil {
 			t.Errorf("damage %d: read gave %v, and the scrub reported %v", i, err, reported)
 		}
@@ -156,7 +158,7 @@ func TestDamagedReplicasTogetherMakeAWholeOne(t *testing.T) {
 
 	suspicions := 0
 	source := &Source{Peers: peers, Suspect: func(context.Context, wire.BlockID) { suspicions++ }}
-	if err := holders[3].shelf.Copy(t.Context(), source, wire.CopyOrder{Block: block, Sources: replicas[:3]}, nil); err != nil || suspicions == 0 {
+	if err := holders[3].shelf.Copy(t.Context(), source, wire.CopyOrder{Block: block, Sources: replicas[:3]}, Pace(1<<30)); err != nil || suspicions == 0 {
 		t.Fatalf("copy: %v, with %d suspicions", err, suspicions)
 	}
 	local := &Source{Self: holders[3].Host, Dir: holders[3].shelf.dir} // with no network at all

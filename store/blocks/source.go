@@ -36,6 +36,13 @@ type Window struct {
 	stored     []byte
 }
 
+// TellMaster is the usual [Source.Suspect].
+func TellMaster(master wire.Caller) func(context.Context, wire.BlockID) {
+	return func(ctx context.Context, id wire.BlockID) {
+		_, _ = wire.SuspectBlock.Call(ctx, master, id) // failing that, the scrub finds it
+	}
+}
+
 // MaxWindow is large enough that asking for the next one costs little.
 const MaxWindow = 2 << 20
 

@@ -6,37 +6,21 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"sync"
 	"syscall"
 	"time"
+
+	"golang.org/x/time/rate"
 
 	"mrw/wire"
 )
 
-// Pace holds work to a number of bytes a second. The nil Pace holds nothing back.
-type Pace struct {
-	BytesPerSecond float64
-
-	mu   sync.Mutex
-	next time.Time
-}
-
-func (p *Pace) wait(ctx context.Context, bytes int) error {
-	if p == nil {
-		return ctx.Err()
-	}
-	p.mu.Lock()
-	if earliest := time.Now().Add(-100 * time.Millisecond); p.next.Before(earliest) {
-		p.next = earliest // idle time is not saved up
-	}
-	p.next = p.next.Add(time.Duration(float64(bytes) / p.BytesPerSecond * float64(time.Second)))
-	delay := time.Until(p.next)
-	p.mu.Unlock()
-	return wire.Sleep(ctx, delay)
+// Pace holds the reading of blocks to a number of bytes a second.
+func Pace(bytesPerSecond rate.Limit) *rate.Limiter {
+	return rate.NewLimiter(bytesPerSecond, int(storedSize(MaxWindow)))
 }
 
 // Verify reads a whole block, and reports it if it is corrupt or gone.
-func (s *Shelf) Verify(ctx context.Context, id wire.BlockID, pace *Pace) {
+func (s *Shelf) Verify(ctx context.Context, id wire.BlockID, pace *rate.Limiter) {
 	s.mu.Lock()
 	length := s.lengths[id]
 	s.mu.Unlock()
@@ -52,7 +36,7 @@ func (s *Shelf) Verify(ctx context.Context, id wire.BlockID, pace *Pace) {
 	}
 }
 
-func (s *Shelf) verify(ctx context.Context, block wire.Block, pace *Pace) error {
+func (s *Shelf) verify(ctx context.Context, block wire.Block, pace *rate.Limiter) error {
 	file, err := os.Open(pathOf(s.dir, block.ID))
 	if err != nil {
 		return err
@@ -67,7 +51,7 @@ func (s *Shelf) verify(ctx context.Context, block wire.Block, pace *Pace) error 
 			_, err = sums.check(stored)
 		}
 		if err == nil {
-			err = pace.wait(ctx, max(len(stored), chunkSize)) // a small block still costs a seek
+			err = pace.WaitN(ctx, max(len(stored), chunkSize)) // a small block still costs a seek
 		}
 	}
 	return err
@@ -84,7 +68,7 @@ const (
 
 // Scrub verifies every block, again and again, until ctx ends.
 func (s *Shelf) Scrub(ctx context.Context) {
-	pace := &Pace{BytesPerSecond: scrubBytesPerSecond}
+	pace := Pace(scrubBytesPerSecond)
 	for ctx.Err() == nil {
 		start, all := time.Now(), s.List()
 		for _, i := range rand.Perm(len(all)) { // so that restarts leave no block always last
@@ -97,7 +81,7 @@ func (s *Shelf) Scrub(ctx context.Context) {
 }
 
 // Copy fetches a replica onto the shelf. Each chunk may come from another source.
-func (s *Shelf) Copy(ctx context.Context, from *Source, order wire.CopyOrder, pace *Pace) error {
+func (s *Shelf) Copy(ctx context.Context, from *Source, order wire.CopyOrder, pace *rate.Limiter) error {
 	in, err := s.receive(order.Block.ID, order.Block.Length)
 	if err != nil {
 		return err
@@ -108,7 +92,7 @@ func (s *Shelf) Copy(ctx context.Context, from *Source, order wire.CopyOrder, pa
 		if err := from.Load(ctx, &window, order.Block, order.Sources, offset, MaxWindow); err != nil {
 			return err
 		}
-		if err := errors.Join(in.write(window.stored), pace.wait(ctx, len(window.stored))); err != nil {
+		if err := errors.Join(in.write(window.stored), pace.WaitN(ctx, len(window.stored))); err != nil {
 			return err
 		}
 	}

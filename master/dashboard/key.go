@@ -1,0 +1,66 @@
+package dashboard
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"mrw/wire"
+)
+
+// Key opens a dashboard, and nothing else.
+type Key string
+
+// NewKey returns a random key.
+func NewKey() Key { return Key(strings.ToLower(rand.Text())) }
+
+// minKeyBytes refuses a key that could be guessed.
+const minKeyBytes = 16
+
+// KeyIn returns the key in a file, which it first makes if there is none.
+func KeyIn(name string) (Key, error) {
+	text, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		key := NewKey()
+		return key, os.WriteFile(name, []byte(key+"\n"), 0o600)
+	}
+	key := wire.TrimSecret(string(text))
+	if _, notToken := wire.ParseToken(key); err == nil && (len(key) < minKeyBytes || notToken == nil) {
+		err = fmt.Errorf("%s: a key has at least %d characters, and is not the cluster's token", name, minKeyBytes)
+	}
+	return Key(key), err
+}
+
+// patience is how long a request waits for a leader. The page asks again.
+const patience = 5 * time.Second
+
+// guard takes the key from the link or from a header, and never from a cookie, which a
+// browser would also send to every other port of the machine.
+func guard(key Key, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for name, value := range map[string]string{
+			"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY",
+		} {
+			w.Header().Set(name, value)
+		}
+		given, inHeader := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+		if !inHeader {
+			given = r.URL.Query().Get("key")
+		}
+		if subtle.ConstantTimeCompare([]byte(given), []byte(key)) != 1 {
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			http.Error(w, "This dashboard needs its key. Open the link that mrw printed.", http.StatusUnauthorized)
+			return
+		}
+		ctx, cancel := context.WithTimeout(r.Context(), patience)
+		defer cancel()
+		next.ServeHTTP(w, r.WithContext(ctx))
+	})
+}
