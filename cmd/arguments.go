@@ -42,7 +42,8 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 			options = append(options, "--help")
 		case isOption:
 			expanded, lacksValue, err := expandOption(current, arg, path)
-			switch options = append(options, expanded...); {
+			options = append(options, expanded...)
+			switch {
 			case err != nil:
 				return nil, err
 			case !lacksValue:
@@ -59,7 +60,9 @@ func normalize(commands []*cli.Command, args []string) ([]string, error) {
 				return nil, err
 			}
 			// Options that came before are judged again, now that it is known whose they are.
-			path, args, options = append(path, arg), slices.Concat(options, args), nil
+			path = append(path, arg)
+			args = slices.Concat(options, args)
+			options = nil
 		default:
 			operands = append(operands, arg)
 		}
@@ -81,7 +84,8 @@ func expandOption(command *cli.Command, arg string, path []string) (expanded []s
 		for _, flag := range each.Flags {
 			for _, name := range flag.Names() {
 				if _, known := takesValue[name]; !known && len(path) > 0 {
-					takesValue[name], names = flag.(cli.DocGenerationFlag).TakesValue(), append(names, "--"+name)
+					takesValue[name] = flag.(cli.DocGenerationFlag).TakesValue()
+					names = append(names, "--"+name)
 				}
 			}
 		}
@@ -99,7 +103,9 @@ func expandOption(command *cli.Command, arg string, path []string) (expanded []s
 			break
 		} else if needsValue && i+1 < len(arg) {
 			return append(expanded, "-"+arg[i:i+1]+"="+arg[i+1:]), false, nil
-		} else if expanded = append(expanded, "-"+arg[i:i+1]); needsValue {
+		}
+		expanded = append(expanded, "-"+arg[i:i+1])
+		if needsValue {
 			return expanded, true, nil
 		}
 	}
@@ -137,7 +143,8 @@ func suggest(typed string, candidates []string, otherwise string) string {
 	advice, nearest := otherwise, min(3, len(typed)/2+1)
 	for _, candidate := range candidates {
 		if distance := smetrics.WagnerFischer(typed, candidate, 1, 1, 1); distance < nearest {
-			advice, nearest = "did you mean "+candidate+"?", distance
+			advice = "did you mean " + candidate + "?"
+			nearest = distance
 		}
 	}
 	return advice

@@ -123,7 +123,8 @@ func TestBashCompletes(t *testing.T) {
 	} {
 		script := fmt.Sprintf(`eval "$("$0" completion bash)"; COMP_WORDS=(mrw %s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _mrw "$0"; echo -n "${COMPREPLY[*]}"`, line)
 		bash := exec.CommandContext(u.Context(), "bash", "-c", script, u.program)
-		if bash.Env = u.env; string(must(bash.Output())) != want {
+		bash.Env = u.env
+		if string(must(bash.Output())) != want {
 			t.Errorf("mrw %s does not complete to %q", line, want)
 		}
 	}

@@ -33,7 +33,7 @@ func (u *user) follow(page string) string {
 	bin := u.TempDir()
 	u.check(os.Symlink(u.program, filepath.Join(bin, "mrw")))
 	shell := exec.CommandContext(u.Context(), "sh", "-c", smaller.Replace(script))
-	shell.Dir, shell.Env = u.dir, append(u.env, "PATH="+bin+":"+os.Getenv("PATH"))
+	shell.Dir, shell.Env = u.dir, slices.Concat(u.env, []string{"PATH=" + bin + ":" + os.Getenv("PATH")})
 	printed, err := shell.CombinedOutput()
 	if err != nil {
 		u.Fatalf("%s: %v:\n%s", page, err, printed)

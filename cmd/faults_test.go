@@ -92,7 +92,8 @@ func TestRandomKeysLoseAndDuplicateNothing(t *testing.T) {
 			if masterToo {
 				c.Master.Kill()
 			}
-			if holderOfMapOutput(c).Kill(); masterToo {
+			holderOfMapOutput(c).Kill()
+			if masterToo {
 				u.check(c.Master.Start())
 			}
 			// Reducers that have all their input keep their slots, so the maps may run again only once the gate is open.
@@ -140,7 +141,8 @@ func TestDrainHandsOverTasksAndBlocks(t *testing.T) {
 	status, events := u.finishScatter(job)
 	u.await(drain, 0)
 	<-c.Workers[0].Exited()
-	if u.mustRead("/file", content); status.Counters[wire.LostAttempts] > 0 || !strings.Contains(u.mrw("workers"), "drained") {
+	u.mustRead("/file", content)
+	if status.Counters[wire.LostAttempts] > 0 || !strings.Contains(u.mrw("workers"), "drained") {
 		t.Errorf("events %s, workers %s", events, u.mrw("workers"))
 	}
 

@@ -132,7 +132,9 @@ func rmCommand() *cli.Command {
 			}
 			named, _ := storedPath(operand)
 			for _, entry := range found {
-				if doomed, matched[entry.Path] = append(doomed, entry.Path), entry.Path != named; matched[entry.Path] && literal {
+				doomed = append(doomed, entry.Path)
+				matched[entry.Path] = entry.Path != named
+				if matched[entry.Path] && literal {
 					return fmt.Errorf("%s does not exist", named)
 				} else if entry.Kind == store.Folder && !recursive {
 					return fmt.Errorf("%s is a folder: add -r to remove it", entry.Path)

@@ -86,9 +86,11 @@ func (h *health) add(entry store.Entry) error {
 		if intact == 0 {
 			state, h.Missing = "missing", h.Missing+1
 		} else if intact < file.Replicas {
-			state, h.UnderReplicated = "under-replicated", h.UnderReplicated+1
+			state = "under-replicated"
+			h.UnderReplicated++
 		}
-		h.Blocks, h.CorruptReplicas = h.Blocks+1, h.CorruptReplicas+len(replicas)-intact
+		h.Blocks++
+		h.CorruptReplicas = h.CorruptReplicas + len(replicas) - intact
 		slices.SortFunc(replicas, func(a, b wire.Replica) int { return cmp.Or(cmp.Compare(a.Rack, b.Rack), cmp.Compare(a.Name, b.Name)) })
 		file.Blocks = append(file.Blocks, blockHealth{block.ID.String(), block.Length, state, append([]wire.Replica{}, replicas...)})
 	}
@@ -115,7 +117,8 @@ func (h *health) print() error {
 	fmt.Fprintf(out, "files: %d, blocks: %d, missing: %d, under-replicated: %d, corrupt replicas: %d\n",
 		len(h.Files), h.Blocks, h.Missing, h.UnderReplicated, h.CorruptReplicas)
 	if h.Foreign > 0 {
-		fmt.Fprintf(out, "Workers keep %d blocks, counting replicas, of files that the master does not know: it runs from a backup or an old copy.\nIf those files are given up, `mrw master release-blocks` deletes them.\n", h.Foreign)
+		fmt.Fprintf(out, "Workers keep %d blocks, counting replicas, of files that the master does not know: it runs from a backup or an old copy.\n", h.Foreign)
+		fmt.Fprintln(out, "If those files are given up, `mrw master release-blocks` deletes them.")
 	}
 	return out.Flush()
 }

@@ -72,7 +72,8 @@ func lsCommand() *cli.Command {
 			if entry.Layout != nil {
 				row.Replicas, row.BlockSize = entry.Layout.Replicas, entry.Layout.BlockSize
 			}
-			if rows = append(rows, row); !recursive {
+			rows = append(rows, row)
+			if !recursive {
 				return fs.SkipDir
 			}
 			return nil

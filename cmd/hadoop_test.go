@@ -104,7 +104,8 @@ func TestTasksReachTheStoreWithoutTheTokenInTheirArguments(t *testing.T) {
 	u.mrw("fs", "put", "text", "/text")
 	job := []string{"submit", "streaming", "-input", "text", "-output", "out", "-mapper", u.program + " hadoop fs -cat /text", "-cmdenv", "MRW_MASTER=" + string(c.Master.Address), "-cmdenv"}
 	u.mentions(u.fails(2, append(job, "MRW_TOKEN="+string(c.Token))...), "hold the cluster's token")
-	if u.mrw(append(job, "MRW_TOKEN_FILE="+c.TokenFile)...); u.output("out") != "b a b\t\n" {
+	u.mrw(append(job, "MRW_TOKEN_FILE="+c.TokenFile)...)
+	if u.output("out") != "b a b\t\n" {
 		t.Errorf("got %q", u.output("out"))
 	}
 }

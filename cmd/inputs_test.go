@@ -18,7 +18,8 @@ func TestPatternsLinksAndPipes(t *testing.T) {
 		piped := u.prepare(command, "sort", "logs/**/*.txt", "logs/{linked,none}", "-", "out", "--overwrite")
 		piped.Stdin = strings.NewReader("from stdin")
 		u.check(piped.Start())
-		if u.await(piped, 0); u.output("out") != "from stdin\nlogs/2025/a.txt\nlogs/2026/01/b.txt\nother/e\n" || tree(u.tmp) != "" {
+		u.await(piped, 0)
+		if u.output("out") != "from stdin\nlogs/2025/a.txt\nlogs/2026/01/b.txt\nother/e\n" || tree(u.tmp) != "" {
 			t.Errorf("%s wrote %q, and left %s", command, u.output("out"), tree(u.tmp))
 		}
 		u.mentions(u.fails(1, command, "sort", "logs/*.gz", "none"), "nothing matches", "logs/*.gz")

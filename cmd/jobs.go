@@ -49,7 +49,8 @@ func statusCommand() *cli.Command {
 			fmt.Println(event.At.Local().Format(time.TimeOnly), printableLine(event.Text))
 		}
 		printResult(strings.Join(status.Printed, ""))
-		if printHindrances(os.Stdout, status); status.Failure != nil {
+		printHindrances(os.Stdout, status)
+		if status.Failure != nil {
 			printFailure(os.Stdout, "", status.Failure)
 		}
 		return nil

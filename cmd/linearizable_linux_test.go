@@ -65,7 +65,8 @@ func (w *wall) relay(outside net.Conn, name string) {
 		defer to.Close()
 		for answers, buffer := 0, make([]byte, 16<<10); ; {
 			n, err := from.Read(buffer)
-			if answers++; from == inside && answers > 10 && w.fickle.Load() && rand.IntN(30) == 0 && byClient() {
+			answers++
+			if from == inside && answers > 10 && w.fickle.Load() && rand.IntN(30) == 0 && byClient() {
 				w.broken.Add(1)
 				return
 			} else if cut := w.cut.Load(); cut != nil && (cut.name == name && !byClient() || slices.Contains(cut.ports, port)) {
@@ -254,7 +255,8 @@ func TestNamespaceIsLinearizableWhileLeadersFail(t *testing.T) {
 		}
 		time.Sleep(20 * time.Millisecond)
 		between.cut.Store(nil)
-		if leader.Signal(syscall.SIGCONT); fault == "kill" {
+		leader.Signal(syscall.SIGCONT)
+		if fault == "kill" {
 			u.check(leader.Start())
 		}
 	}

@@ -92,7 +92,8 @@ func (r *logReader) show(ctx context.Context, a wire.AttemptRecord) {
 		return
 	}
 	text, unread := wire.ReadTrace.Call(ctx, r.client, wire.TraceQuery{Worker: a.Worker, Attempt: id, Trace: wire.Log, Offset: shown.bytes})
-	shown.bytes, shown.ended = shown.bytes+int64(len(text)), a.Fate != wire.FateRunning
+	shown.bytes += int64(len(text))
+	shown.ended = a.Fate != wire.FateRunning
 	news := string(text)
 	if shown.ended && a.HasLog && (shown.bytes == 0 || unread != nil) {
 		news = fmt.Sprintf("[worker %s is away, or no longer has the whole log; this is its end]\n%s", a.Name, a.LogTail)
@@ -103,7 +104,8 @@ func (r *logReader) show(ctx context.Context, a wire.AttemptRecord) {
 	if !known || news != "" && r.last != id || a.Reason != "" {
 		r.printHeading(a)
 	}
-	if printResult(news); news != "" {
+	printResult(news)
+	if news != "" {
 		r.midLine = !strings.HasSuffix(news, "\n")
 	}
 }
@@ -116,7 +118,8 @@ func (r *logReader) printHeading(a wire.AttemptRecord) {
 		fmt.Println()
 	}
 	r.last, r.midLine = a.ID(r.job), false
-	if fmt.Printf("==> %s on %s: %s <==\n", r.last.Name(), printableLine(a.Name), a.Fate); a.Reason != "" {
+	fmt.Printf("==> %s on %s: %s <==\n", r.last.Name(), printableLine(a.Name), a.Fate)
+	if a.Reason != "" {
 		fmt.Printf("[%s]\n", printableLine(a.Reason))
 	}
 }

@@ -48,7 +48,8 @@ func commands(all []knownJob, detached func(wire.JobID)) []*cli.Command {
 	var commands []*cli.Command
 	add := func(category string, more ...*cli.Command) {
 		for _, command := range more {
-			command.Category, commands = category, append(commands, command)
+			command.Category = category
+			commands = append(commands, command)
 		}
 	}
 	add("Jobs", runCommand(all), submitCommand(all, detached), listCommand(all), jobsCommand(), statusCommand(), waitCommand(), logsCommand(), killCommand())

@@ -80,7 +80,8 @@ func TestJobUploadAndClientCarryOnWithoutTheLeader(t *testing.T) {
 				t.Errorf("no attempt was running: %v", status.Counters)
 			}
 
-			if leader.Signal(syscall.SIGCONT); signal != syscall.SIGSTOP {
+			leader.Signal(syscall.SIGCONT)
+			if signal != syscall.SIGSTOP {
 				<-leader.Exited()
 				u.check(leader.Start())
 			}
@@ -239,7 +240,8 @@ func TestOnlyOneOfAMasterAndItsRestoredCopyLeads(t *testing.T) {
 	u.eventually("the former master leads", func() bool { return len(u.masterStates()) == 1 })
 	u.check(w.Start())
 	<-former.Exited()
-	if u.mentions(former.Log(), "has replaced this one"); strings.Count(w.Log(), "msg=joined") != 2 {
+	u.mentions(former.Log(), "has replaced this one")
+	if strings.Count(w.Log(), "msg=joined") != 2 {
 		t.Error("the worker obeyed the former master")
 	}
 	w.Kill()

@@ -112,7 +112,8 @@ func TestKilledTaskSeesItsContextEnd(t *testing.T) {
 	job := u.start("run", "obey", "in", "out")
 	u.eventually("it watches", func() bool { return u.read("note") == "watching" })
 	u.check(job.Process.Signal(os.Interrupt))
-	if u.await(job, 1); u.read("note") != "cancelled" {
+	u.await(job, 1)
+	if u.read("note") != "cancelled" {
 		t.Errorf("the note says %q", u.read("note"))
 	}
 }

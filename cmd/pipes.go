@@ -68,7 +68,8 @@ func (r *request) spoolPipes(ctx context.Context) (remove func(), err error) {
 		arg.path = wire.SchemeFile.Path(folder.Join(name))
 		r.Args[arg.index].Text = string(arg.path)
 		err = store.Save(ctx, store.Disk{Fleeting: true}, arg.path, store.Options{}, func(file io.Writer) error { return copyPipe(ctx, file, pipe) })
-		if pipe.Close(); err != nil {
+		pipe.Close()
+		if err != nil {
 			return remove, fmt.Errorf("reading %s: %w", arg.typed, err)
 		}
 	}

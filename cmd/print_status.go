@@ -54,7 +54,9 @@ func printCounters(w io.Writer, counters wire.Counters) {
 			row[1] = humanize.Bytes(uint64(counters[name]))
 		}
 		if own || counters[name] != 0 {
-			rows, nameWidth, valueWidth = append(rows, row), max(nameWidth, len(row[0])), max(valueWidth, len(row[1]))
+			rows = append(rows, row)
+			nameWidth = max(nameWidth, len(row[0]))
+			valueWidth = max(valueWidth, len(row[1]))
 		}
 	}
 	for _, row := range rows {

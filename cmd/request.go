@@ -35,7 +35,8 @@ type pathArg struct {
 func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, *request) error) *cli.Command {
 	r := new(request)
 	var typed []wire.Arg
-	command.ArgsUsage, command.Flags = jobArgsUsage, append(r.flags(), command.Flags...)
+	command.ArgsUsage = jobArgsUsage
+	command.Flags = append(r.flags(), command.Flags...)
 	command.UsageText = fmt.Sprintf("mrw %s JOB ARGS... [options]", command.Name)
 	var common []string
 	for _, flag := range command.Flags {
@@ -70,12 +71,15 @@ func (r *request) bind(job knownJob, operands []string, typed []wire.Arg) error 
 	for i, param := range params {
 		r.Args = append(r.Args, wire.Arg{Param: param.Name, Text: operands[i]})
 	}
-	if r.Args = append(r.Args, typed...); job.Prepare != nil {
+	r.Args = append(r.Args, typed...)
+	if job.Prepare != nil {
 		if r.Args, err = job.Prepare(r.Args, &r.Options); err != nil {
 			return err
 		}
 	}
-	r.ID, r.Name, r.stock = wire.NewJobID(), job.Name, job.stock
+	r.ID = wire.NewJobID()
+	r.Name = job.Name
+	r.stock = job.stock
 	for i, arg := range r.Args {
 		param := job.Param(arg.Param)
 		if param.Role == engine.Plain {
@@ -89,7 +93,8 @@ func (r *request) bind(job knownJob, operands []string, typed []wire.Arg) error 
 			return fmt.Errorf("%s cannot be %q: %w", param.Label(), arg.Text, err)
 		}
 		r.paths = append(r.paths, pathArg{i, param.Role, arg.Text, path, !hasScheme.MatchString(arg.Text)})
-		if r.Args[i].Text = string(path); param.Role == engine.Output {
+		r.Args[i].Text = string(path)
+		if param.Role == engine.Output {
 			r.Output = path
 		}
 	}

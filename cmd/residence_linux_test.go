@@ -33,7 +33,8 @@ func TestMapOutputStaysInSpareMemoryIfItFits(t *testing.T) {
 			linked = append(linked, entry.Type() == fs.ModeSymlink)
 		}
 		u.write("open", "")
-		if u.mrw("wait", id); !slices.Equal(linked, []bool{true, false, false}) || strings.Count(u.output("out"), "x") < 1_800_000 {
+		u.mrw("wait", id)
+		if !slices.Equal(linked, []bool{true, false, false}) || strings.Count(u.output("out"), "x") < 1_800_000 {
 			t.Errorf("in memory: %v", linked)
 		}
 		u.eventually("the memory is given back", func() bool { return inMemory() == 0 })

@@ -85,7 +85,8 @@ func TestManyJobsAtOnceAndTheirHistory(t *testing.T) {
 		}
 	}
 	for i, id := range ids {
-		if must(c.Client.Follow(u.Context(), id, func(wire.JobStatus) {})); u.output(fmt.Sprint("out", i)) != fmt.Sprintf("word\t%d\n", i+1) {
+		must(c.Client.Follow(u.Context(), id, func(wire.JobStatus) {}))
+		if u.output(fmt.Sprint("out", i)) != fmt.Sprintf("word\t%d\n", i+1) {
 			t.Errorf("job %d wrote %q", i, u.output(fmt.Sprint("out", i)))
 		}
 	}

@@ -43,7 +43,8 @@ func (r *request) ship(ctx context.Context, s store.Store, others []string) erro
 		if slices.ContainsFunc(workers, func(w wire.WorkerStatus) bool { return w.Platform == platform && w.Binary != binary.ID }) {
 			binary.Shipped = true
 		}
-		if r.Program.Binaries[platform] = binary; binary.Shipped {
+		r.Program.Binaries[platform] = binary
+		if binary.Shipped {
 			if err := addUnlessStored(ctx, upload, name, binary.ID.Path()); err != nil {
 				return err
 			}
@@ -56,7 +57,8 @@ func (r *request) ship(ctx context.Context, s store.Store, others []string) erro
 // runOnAll reports whether every worker is the same build as the executable.
 func runOnAll(executable string, workers []wire.WorkerStatus) bool {
 	stamp := wire.StampOf(executable)
-	return stamp != "" && len(workers) > 0 && !slices.ContainsFunc(workers, func(w wire.WorkerStatus) bool { return w.Stamp != stamp || w.Binary != workers[0].Binary })
+	differs := func(w wire.WorkerStatus) bool { return w.Stamp != stamp || w.Binary != workers[0].Binary }
+	return stamp != "" && len(workers) > 0 && !slices.ContainsFunc(workers, differs)
 }
 
 func binariesByPlatform(others []string) (map[wire.Platform]string, error) {

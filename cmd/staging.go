@@ -24,7 +24,8 @@ func (r *request) stage(ctx context.Context, s store.Store) error {
 		switch {
 		case !arg.plain:
 		case arg.role == engine.Input:
-			inputs, r.Args[arg.index].Text = append(inputs, arg.path), string(wire.Staged(r.ID, arg.path))
+			inputs = append(inputs, arg.path)
+			r.Args[arg.index].Text = string(wire.Staged(r.ID, arg.path))
 		default:
 			r.Delivery = &wire.Delivery{Path: arg.path, Overwrite: r.Options.Overwrite}
 			r.Output = wire.Staging(r.ID).Join(wire.StagedOutput)

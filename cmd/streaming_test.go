@@ -62,7 +62,8 @@ func TestStreamingKeepsHadoopsContract(t *testing.T) {
 		}, "b.9\tz\nb.10\tx\na.9\ty\n"},
 	} {
 		output := fmt.Sprint("out", i)
-		if u.mrw(streamingArgs(output, c.args...)...); u.output(output) != c.want {
+		u.mrw(streamingArgs(output, c.args...)...)
+		if u.output(output) != c.want {
 			t.Errorf("%q wrote %q, want %q", c.args, u.output(output), c.want)
 		}
 	}
@@ -153,7 +154,8 @@ func TestOutputOfAScriptsChildrenIsNeverLost(t *testing.T) {
 		u.write("map.sh", script)
 		return []string{"run", "streaming", "-input", "in", "-output", output, "-file", "map.sh", "-mapper", "map.sh " + u.path("pids")}
 	}
-	if u.mrw(run("late", `echo early; (sleep 3; echo late) &`)...); u.output("late") != "early\t\nlate\t\n" {
+	u.mrw(run("late", `echo early; (sleep 3; echo late) &`)...)
+	if u.output("late") != "early\t\nlate\t\n" {
 		t.Errorf("got %q", u.output("late"))
 	}
 	u.mentions(u.fails(1, run("never", `sleep 600 & echo $! >"$1"; echo early`)...), "the mapper `map.sh", "left children behind", ">/dev/null")
@@ -167,7 +169,8 @@ func TestUnrulyScriptsNeitherHangNorLeak(t *testing.T) {
 	u.write("in", strings.Repeat("a line that nobody reads\n", 100_000))
 	u.write("orphan.sh", `exec 3<&0; sleep 600 <&3 >/dev/null & echo $! >"$1"; head -c 20000000 /dev/zero >&2; echo done`)
 	u.mrw("submit", "streaming", "-input", "in", "-output", "out", "-file", "orphan.sh", "-mapper", "orphan.sh "+u.path("pids"))
-	if u.awaitGone(u.awaitPIDs()); u.output("out") != "done\t\n" {
+	u.awaitGone(u.awaitPIDs())
+	if u.output("out") != "done\t\n" {
 		t.Errorf("got %q", u.output("out"))
 	}
 	u.eventually("the task's folder is gone", func() bool { return !strings.Contains(tree(c.Workers[0].Dir), "orphan.sh") })

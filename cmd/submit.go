@@ -45,7 +45,8 @@ func submitCommand(all []knownJob, detached func(wire.JobID)) *cli.Command {
 		r.onCluster = true
 		defer r.client.KeepStaged(c.Context, r.ID)()
 		err = r.stage(c.Context, s)
-		if r.Scratch = wire.Staging(r.ID).Join(wire.StagedScratch); r.Output.Scheme() == wire.SchemeFile {
+		r.Scratch = wire.Staging(r.ID).Join(wire.StagedScratch)
+		if r.Output.Scheme() == wire.SchemeFile {
 			r.Scratch = store.ScratchBeside(r.Output, r.ID)
 		}
 		if err == nil {

@@ -125,7 +125,8 @@ type scatterArgs struct {
 // start goes on at once. The others wait until Gate/open exists.
 var scatter = jobs.New("scatter", "", func(d *jobs.Driver, args scatterArgs) error {
 	rows, err := jobs.Map(jobs.Rows(args.Rows, 1), func(_ *jobs.Task, row int64, emit jobs.Emit[int64, jobs.None]) error {
-		if emit(row, jobs.None{}); row > 0 {
+		emit(row, jobs.None{})
+		if row > 0 {
 			return nil
 		}
 		trace, err := os.CreateTemp(args.Gate, "first-step")
@@ -169,7 +170,8 @@ var flood = jobs.New("flood", "", func(d *jobs.Driver, args floodArgs) error {
 		return nil
 	})
 	return jobs.Reduce(rows, func(t *jobs.Task, row int64, _ iter.Seq[jobs.None], emit jobs.Emit[string, jobs.None]) error {
-		if emit(floodLine, jobs.None{}); row == 6000 {
+		emit(floodLine, jobs.None{})
+		if row == 6000 {
 			return misbehave(t, args.Order)
 		}
 		return nil

@@ -104,7 +104,8 @@ func TestRunKeepsItsPageUpAndSavesReportAndProfiles(t *testing.T) {
 		}
 	}
 	u.check(run.Process.Signal(os.Interrupt))
-	if u.await(run, 0); tree(u.tmp) != "" {
+	u.await(run, 0)
+	if tree(u.tmp) != "" {
 		t.Errorf("left behind: %s", tree(u.tmp))
 	}
 }

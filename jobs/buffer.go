@@ -50,7 +50,8 @@ func (b *Buffer[V]) Reset() { b.count, b.recent, b.filed = 0, b.recent[:0], 0 }
 // Add appends a copy of value.
 func (b *Buffer[V]) Add(value V) {
 	encoded := b.codec.Encode(value)
-	b.count, b.recent = b.count+1, append(binary.AppendUvarint(b.recent, uint64(len(encoded))), encoded...)
+	b.count++
+	b.recent = append(binary.AppendUvarint(b.recent, uint64(len(encoded))), encoded...)
 	if len(b.recent) < bufferMemory {
 		return
 	}
@@ -80,7 +81,8 @@ func (b *Buffer[V]) All() iter.Seq[V] {
 			b.check(err)
 			encoded = slices.Grow(encoded[:0], int(size))[:size]
 			_, err = io.ReadFull(in, encoded)
-			if b.check(err); !yield(decode(b.task.engine, b.codec, encoded)) {
+			b.check(err)
+			if !yield(decode(b.task.engine, b.codec, encoded)) {
 				return
 			}
 		}

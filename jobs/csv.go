@@ -65,7 +65,8 @@ func CSV(dialect Dialect, paths ...In) Input[Row] {
 				if row.Fields, err = records.Fields(row.text, separator); offset <= headerAt || err == nil && isBlank(row.Fields) {
 					return nil
 				}
-				if t.StartRecord(offset); err == nil && header != nil && len(row.Fields) != len(header) {
+				t.StartRecord(offset)
+				if err == nil && header != nil && len(row.Fields) != len(header) {
 					err = fmt.Errorf("the header has %d fields, and this row %d", len(header), len(row.Fields))
 				}
 				if err != nil {

@@ -136,7 +136,8 @@ var total = jobs.New("total", "add up numbers", func(d *jobs.Driver, args jobs.I
 		if err != nil {
 			return jobs.BadRecord("not a number")
 		}
-		if emit(jobs.None{}, n); n < 0 {
+		emit(jobs.None{}, n)
+		if n < 0 {
 			negatives.Emit(t, n, jobs.None{})
 		}
 		return nil

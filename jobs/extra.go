@@ -31,7 +31,8 @@ func (e Extra[K, V]) Emit(t *Task, key K, value V) {
 		write, err = e.format(t.engine.Extra(e.name))
 		t.extras[e.name] = write
 	}
-	if t.engine.Pulse.Beat(); err == nil {
+	t.engine.Pulse.Beat()
+	if err == nil {
 		err = write(key, value)
 	}
 	if err != nil {

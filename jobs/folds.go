@@ -50,7 +50,8 @@ func (s *FloatSum) Add(x float64) {
 		}
 		x = rounded
 	}
-	if s.parts = kept; finite(x) {
+	s.parts = kept
+	if finite(x) {
 		s.parts = append(s.parts, x)
 	} else {
 		s.special += x

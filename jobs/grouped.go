@@ -21,7 +21,8 @@ type Grouped[G, O any] struct {
 func ReduceGroups[G, O, V, K2, V2 any](m Mapped[Grouped[G, O], V], reducer func(t *Task, group G, pairs iter.Seq2[O, V], emit Emit[K2, V2]) error) Step[K2, V2] {
 	s := newShuffled(m)
 	groupLength, err := codec.LeadingLength[G]()
-	s.groupOf, s.err = func(key []byte) []byte { return key[:groupLength(key)] }, errors.Join(s.err, err)
+	s.groupOf = func(key []byte) []byte { return key[:groupLength(key)] }
+	s.err = errors.Join(s.err, err)
 	return reduced(s, func(t *Task, input groups, emit Emit[K2, V2]) error {
 		return eachGroup(s, t.engine, input, func(group G, pairs iter.Seq2[O, V]) error { return reducer(t, group, pairs, emit) })
 	})
@@ -35,7 +36,8 @@ func eachGroup[G, O, V any](s *shuffled[Grouped[G, O], V], t *engine.Task, input
 		rangeOnce(t, &ranged)
 		for ; more && bytes.HasPrefix(key, group); key, more = input.NextKey() {
 			for value, ok := input.NextValue(); ok; value, ok = input.NextValue() {
-				if t.Pulse.Beat(); !yield(decode(t, s.key, key).Order, decode(t, s.value, value)) {
+				t.Pulse.Beat()
+				if !yield(decode(t, s.key, key).Order, decode(t, s.value, value)) {
 					return
 				}
 			}
@@ -43,7 +45,8 @@ func eachGroup[G, O, V any](s *shuffled[Grouped[G, O], V], t *engine.Task, input
 	}
 	for more {
 		t.Groups++
-		group, ranged = append(group[:0], s.groupOf(key)...), false
+		group = append(group[:0], s.groupOf(key)...)
+		ranged = false
 		if err := reduce(decode(t, s.key, key).Group, pairs); err != nil {
 			return err
 		}

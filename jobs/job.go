@@ -52,7 +52,8 @@ type Example struct {
 
 // Explain adds text and an example, either of which may be empty, to the job's help.
 func (j *Job) Explain(help string, example Example) *Job {
-	j.engine.Help, j.engine.Example = help, engine.Example(example)
+	j.engine.Help = help
+	j.engine.Example = engine.Example(example)
 	return j
 }
 

@@ -30,7 +30,8 @@ type shuffled[K, V any] struct {
 func newShuffled[K, V any](m Mapped[K, V]) *shuffled[K, V] {
 	key, keyErr := codec.ForKey[K]()
 	value, valueErr := codec.ForValue[V]()
-	if m.err = cmp.Or(m.err, keyErr, valueErr); m.step.Reducers < 0 || m.step.Reducers > wire.MaxReducers {
+	m.err = cmp.Or(m.err, keyErr, valueErr)
+	if m.step.Reducers < 0 || m.step.Reducers > wire.MaxReducers {
 		m.err = wire.Errorf(wire.ErrInvalid, "a step has from 1 to %d reducers, not %d", wire.MaxReducers, m.step.Reducers)
 	}
 	return &shuffled[K, V]{Mapped: m, pairCodec: pairCodec[K, V]{key, value}}
@@ -86,7 +87,8 @@ func (s *shuffled[K, V]) runMap(t *engine.Task, space *shuffle.Workspace, by shu
 	sorter := shuffle.NewSorter(space, s.partitioning(t, by), s.combineBytes())
 	encodeKey, encodeValue := s.key.Encode, s.value.Encode
 	sort := func(key []byte, value V) {
-		if sorter.Add(key, encodeValue(value)); sorter.Err() != nil {
+		sorter.Add(key, encodeValue(value))
+		if sorter.Err() != nil {
 			t.Abort(sorter.Err())
 		}
 	}
@@ -138,7 +140,8 @@ func (s *shuffled[K, V]) eachKey(t *engine.Task, input groups, reduce func(K, it
 	values := func(yield func(V) bool) {
 		rangeOnce(t, &ranged)
 		for encoded, ok := input.NextValue(); ok; encoded, ok = input.NextValue() {
-			if t.Pulse.Beat(); !yield(decode(t, s.value, encoded)) {
+			t.Pulse.Beat()
+			if !yield(decode(t, s.value, encoded)) {
 				return
 			}
 		}

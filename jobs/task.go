@@ -39,7 +39,8 @@ func (t *Task) Context() context.Context {
 // File is the path of the file that the current record of a map comes from.
 func (t *Task) File() string {
 	if t.file != t.engine.File {
-		t.file, t.fileName = t.engine.File, t.engine.File.String()
+		t.file = t.engine.File
+		t.fileName = t.engine.File.String()
 	}
 	return t.fileName
 }

@@ -33,7 +33,8 @@ func Lines(paths ...In) Input[string] {
 func NLines(n int, paths ...In) Input[string] {
 	lines := Lines(paths...)
 	lines.description = fmt.Sprint(n, " lines")
-	lines.source.Scan, lines.source.RecordsPerMap = records.Lines, max(n, 1)
+	lines.source.Scan = records.Lines
+	lines.source.RecordsPerMap = max(n, 1)
 	return lines
 }
 

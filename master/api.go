@@ -77,7 +77,8 @@ func (r *reign) workers(context.Context, wire.None) ([]wire.WorkerStatus, error)
 	}
 	for _, node := range r.master.gossip.Members() {
 		if !node.IsMaster() && !listed[node.Worker] {
-			list, listed[node.Worker] = append(list, node.Status(wire.Joining)), true
+			list = append(list, node.Status(wire.Joining))
+			listed[node.Worker] = true
 		}
 	}
 	slices.SortStableFunc(list, func(a, b wire.WorkerStatus) int {

@@ -38,7 +38,8 @@ func (f *files) collect(ctx context.Context) {
 func (f *files) entries(folder wire.Path) (all []wire.FileInfo) {
 	for query, more := (wire.ListQuery{Folder: folder.Name()}), true; more; {
 		page, _ := f.ns.List(query) // there may be no such folder
-		if all, more = append(all, page.Entries...), page.More; more {
+		all, more = append(all, page.Entries...), page.More
+		if more {
 			query.After = all[len(all)-1].Name
 		}
 	}

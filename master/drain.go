@@ -19,7 +19,8 @@ func (r *reign) drain(ctx context.Context, request wire.DrainRequest) (status wi
 	if err != nil || askErr != nil || request.Cancel {
 		return status, cmp.Or(err, askErr)
 	}
-	if status.Attempts = worker.Busy + worker.Drivers; status.Blocks == 0 {
+	status.Attempts = worker.Busy + worker.Drivers
+	if status.Blocks == 0 {
 		_, err = r.loop.ask(ctx, scheduler.Dismiss(request.Worker))
 	}
 	return status, err

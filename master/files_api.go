@@ -104,7 +104,8 @@ func (f *files) commit(ctx context.Context, request wire.CommitRequest) (wire.No
 
 func (f *files) releaseForeign(ctx context.Context, _ wire.None) (blocks int, err error) {
 	var foreign []wire.FileID
-	if f.update(func() { foreign, blocks = f.replicas.Foreign() }); blocks > 0 {
+	f.update(func() { foreign, blocks = f.replicas.Foreign() })
+	if blocks > 0 {
 		_, err = f.change(ctx, namespace.Operation{Disown: foreign}, f.replicas.ReconsiderForeign)
 	}
 	return blocks, err

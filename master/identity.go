@@ -30,9 +30,9 @@ func readIdentity(folder *store.NodeFolder) (identity, error) {
 	return store.ReadJSON[identity](folder, identityFile, identityVersion)
 }
 
-func (self identity) save(folder *store.NodeFolder) error {
-	self.Version = identityVersion
-	return store.SaveJSON(folder, identityFile, self)
+func (i identity) save(folder *store.NodeFolder) error {
+	i.Version = identityVersion
+	return store.SaveJSON(folder, identityFile, i)
 }
 
 // BelongsToCluster reports whether a master has ever started from the folder.

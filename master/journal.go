@@ -26,10 +26,14 @@ const electionTimeout = 800 * time.Millisecond
 
 func (s *storage) raftConfig() *raft.Config {
 	config := raft.DefaultConfig()
-	config.LocalID, config.Logger = raft.ServerID(s.id), s.log
-	config.HeartbeatTimeout, config.ElectionTimeout, config.LeaderLeaseTimeout = electionTimeout, electionTimeout, electionTimeout-1
+	config.LocalID = raft.ServerID(s.id)
+	config.Logger = s.log
+	config.HeartbeatTimeout = electionTimeout
+	config.ElectionTimeout = electionTimeout
+	config.LeaderLeaseTimeout = electionTimeout - 1
 	config.BatchApplyCh, config.MaxAppendEntries, config.ShutdownOnRemove = true, 256, false
-	config.SnapshotInterval, config.TrailingLogs = 5*time.Second, 1024
+	config.SnapshotInterval = 5 * time.Second
+	config.TrailingLogs = 1024
 	return config
 }
 

@@ -77,7 +77,8 @@ func (s *raftStreams) Dial(target raft.ServerAddress, _ time.Duration) (net.Conn
 	for _, address := range s.whereIs(id) {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*electionTimeout)
 		conn, err := s.dialer.Dial(ctx, address, wire.ServiceRaft)
-		if cancel(); err != nil {
+		cancel()
+		if err != nil {
 			continue
 		} else if conn.Master == id {
 			s.links.mu.Lock()

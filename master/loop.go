@@ -59,7 +59,8 @@ func (l *loop) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-alarm.C:
-			batch, wakeAt = append(batch, request{event: scheduler.Tick{}}), time.Time{}
+			batch = append(batch, request{event: scheduler.Tick{}})
+			wakeAt = time.Time{}
 		case first := <-l.requests:
 			batch = append(batch, first)
 		}
@@ -125,7 +126,8 @@ func (l *loop) persist(all []scheduler.Effects) error {
 			if facts[0].Splits != nil && count > 2 {
 				count = 1
 			}
-			writes, facts = append(writes, l.mandate.append(entry{Facts: facts[:count]})), facts[count:]
+			writes = append(writes, l.mandate.append(entry{Facts: facts[:count]}))
+			facts = facts[count:]
 		}
 	}
 	for _, await := range writes {

@@ -95,7 +95,8 @@ func (m *Master) open() (err error) {
 	if err != nil {
 		return err
 	}
-	m.Address, m.LocalAddress = port.Address, port.LocalAddress()
+	m.Address = port.Address
+	m.LocalAddress = port.LocalAddress()
 	if m.config.Folder != nil {
 		if err := m.config.Folder.SaveAddress(m.LocalAddress); err != nil {
 			port.Close()
@@ -105,7 +106,8 @@ func (m *Master) open() (err error) {
 	if m.gossip, err = wire.StartGossip(port, wire.Node{Boot: wire.NewID[wire.BootID](), Master: m.storage.id, Address: port.Address}); err == nil {
 		m.journal, err = startJournal(m.storage, m.state, newLinks(port, m.whereIs, m.storage.log), m.stop)
 	}
-	if close(m.started); err != nil {
+	close(m.started)
+	if err != nil {
 		port.Close()
 		return err
 	}
@@ -139,7 +141,8 @@ func (m *Master) takeTurns() {
 			if r := m.reign.Load(); elected && r != nil && r.term == term {
 				continue // that reign began late, on the news of an earlier term
 			}
-			if m.abdicate(); elected {
+			m.abdicate()
+			if elected {
 				m.reign.Store(m.beginReign(term))
 			}
 		}

@@ -16,7 +16,8 @@ const silenceLimit = 2 * electionTimeout
 func (r *reign) listMasters(context.Context, wire.None) (list []wire.MasterStatus, _ error) {
 	for _, server := range r.members() {
 		status := wire.MasterStatus{ID: wire.MasterID(server.ID), Address: r.master.addressOf(server.ID), State: wire.Following}
-		switch status.Leader = status.ID == r.id; {
+		status.Leader = status.ID == r.id
+		switch {
 		case status.Leader:
 			status.State = wire.Leading
 		case time.Since(r.links.accepted(server.ID)) > silenceLimit:

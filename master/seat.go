@@ -78,7 +78,9 @@ func (m *Master) watchSeat() error {
 			if leader != announced && !m.journal.isAlone() {
 				m.config.Log.Info("a master has been elected", "leader", m.addressOf(leader), "self", leader == raft.ServerID(m.storage.id))
 			}
-			announced, complained, ledAt = leader, false, time.Now()
+			announced = leader
+			complained = false
+			ledAt = time.Now()
 		case time.Since(ledAt) < 3*electionTimeout:
 		case m.isUnknownTo(m.life, m.masters()...):
 			m.config.Log.Info("removed from the cluster, and leaving: to join again, start from an empty folder")

@@ -73,7 +73,8 @@ func (s *storage) load(folder *store.NodeFolder) (err error) {
 	if err != nil && !errors.Is(err, raftboltdb.ErrKeyNotFound) {
 		return err
 	}
-	if s.id = cmp.Or(wire.MasterID(saved), firstID); saved == nil && !s.used {
+	s.id = cmp.Or(wire.MasterID(saved), firstID)
+	if saved == nil && !s.used {
 		s.id = wire.NewID[wire.MasterID]()
 		return s.stable.Set(idKey, []byte(s.id))
 	}

@@ -55,7 +55,8 @@ func (m *Master) claim(ctx context.Context, self identity) (identity, error) {
 			return self, context.Cause(ctx)
 		}
 	}
-	self.Generation, self.Standing = lineage.Newest().Next(), ""
+	self.Generation = lineage.Newest().Next()
+	self.Standing = ""
 	return self, self.save(m.config.Folder)
 }
 

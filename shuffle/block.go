@@ -56,7 +56,8 @@ func (w *blockWriter) add(pair []byte) {
 		w.addLarge(pair)
 		return
 	}
-	if w.buffer = append(w.buffer, pair...); len(w.buffer)-w.open >= blockTarget {
+	w.buffer = append(w.buffer, pair...)
+	if len(w.buffer)-w.open >= blockTarget {
 		w.endBlock()
 	}
 }

@@ -28,11 +28,14 @@ type copied struct {
 
 func (b *batch) got(s segment) {
 	s.source = &b.left[0].Attempt
-	b.copied, b.left = append(b.copied, copied{b.left[0], s}), b.left[1:]
+	b.copied = append(b.copied, copied{b.left[0], s})
+	b.left = b.left[1:]
 }
 
 func (b *batch) lose(reason error) {
-	b.lost, b.left, b.reason = append(b.lost, b.left[0].Attempt), b.left[1:], reason
+	b.lost = append(b.lost, b.left[0].Attempt)
+	b.left = b.left[1:]
+	b.reason = reason
 }
 
 // copier brings segments into memory while there is room, and then into the spool.
@@ -91,7 +94,8 @@ func (c *copier) copyLocal(b *batch) {
 	if place.Length <= readBufferSize {
 		s.data = c.takeRoom(place.Length)
 	}
-	if copy(s.data, head); s.data == nil {
+	copy(s.data, head)
+	if s.data == nil {
 		s.path = path
 	}
 	b.got(s)

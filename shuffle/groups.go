@@ -38,7 +38,9 @@ func (g *Groups) NextKey() ([]byte, bool) {
 	if g.head == nil {
 		return nil, false
 	}
-	g.key, g.prefix, g.state = append(g.key[:0], g.head.key...), g.merged.winner.prefix, headInGroup
+	g.key = append(g.key[:0], g.head.key...)
+	g.prefix = g.merged.winner.prefix
+	g.state = headInGroup
 	return g.key, true
 }
 
@@ -55,7 +57,8 @@ func (g *Groups) NextValue() ([]byte, bool) {
 	case headInGroup:
 		g.state = headTaken
 	}
-	if g.read += int64(len(g.head.pair)); g.read-g.reported > blockTarget && g.Progress != nil {
+	g.read += int64(len(g.head.pair))
+	if g.read-g.reported > blockTarget && g.Progress != nil {
 		g.reported = g.read
 		g.Progress(float64(g.read) / float64(g.total))
 	}

@@ -44,7 +44,8 @@ func (w *Workspace) merge(segments []segment, memory Memory) (*tournament, error
 // fitting is how many of the first segments can be read at once.
 func (w *Workspace) fitting(segments []segment, memory int) int {
 	for i := range segments {
-		if memory -= segments[i].bufferSize(); memory < 0 || i == w.fanIn {
+		memory -= segments[i].bufferSize()
+		if memory < 0 || i == w.fanIn {
 			return i
 		}
 	}

@@ -77,7 +77,10 @@ func (a arena) sort(entries, spare []entry, depth int) {
 		case len(tied) > fewTies:
 			a.sortTies(tied, spare, depth+prefixBytes)
 		default:
-			if small[count], count, waiting = tied, count+1, waiting+len(tied); waiting >= touchBatch {
+			small[count] = tied
+			count++
+			waiting += len(tied)
+			if waiting >= touchBatch {
 				settle()
 			}
 		}

@@ -127,7 +127,8 @@ func (c *cursor) load(size int64) bool {
 }
 
 func (c *cursor) fail(err error) bool {
-	if c.err = err; c.from.source != nil {
+	c.err = err
+	if c.from.source != nil {
 		c.err = &MapOutputError{*c.from.source, err}
 	}
 	c.block = nil

@@ -52,7 +52,8 @@ func (s *Server) answer(ctx context.Context, conn net.Conn, asked request) error
 
 	out.Reset(conn)
 	_ = wire.Send(out, turn{Yours: true}) // it is only buffered
-	out.always, out.gauge = asked.Compression == wire.CompressOn, nil
+	out.always = asked.Compression == wire.CompressOn
+	out.gauge = nil
 	// Within one machine a slow send means a busy processor, never a slow link.
 	if !out.always && asked.Compression != wire.CompressOff && !wire.SameMachine(conn) {
 		out.gauge = s.gaugeFor(wire.Address(conn.RemoteAddr().String()).Host())
@@ -116,7 +117,8 @@ func (s *sender) sendSegment(path string, partition int) error {
 			}
 		}
 		start, compress := time.Now(), s.always || s.gauge != nil && s.gauge.compressing()
-		if _, err = s.Write(s.chunks.encode(size, compress)); s.gauge != nil {
+		_, err = s.Write(s.chunks.encode(size, compress))
+		if s.gauge != nil {
 			s.gauge.observe(compress, size, time.Since(start))
 		}
 	}

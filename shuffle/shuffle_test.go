@@ -299,7 +299,8 @@ func TestGaugeChoosesTheQuicker(t *testing.T) {
 func TestOversizedPairIsRefused(t *testing.T) {
 	space := NewWorkspace(make(Memory, MinMemory), t.TempDir(), 0, func() {})
 	sorter := NewSorter(space, ByHash(1), nil)
-	if sorter.Add(nil, make([]byte, space.RecordLimit)); sorter.Err() != nil {
+	sorter.Add(nil, make([]byte, space.RecordLimit))
+	if sorter.Err() != nil {
 		t.Fatalf("at the limit: %v", sorter.Err())
 	}
 	sorter.Add([]byte{0}, make([]byte, space.RecordLimit))

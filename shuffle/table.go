@@ -84,7 +84,8 @@ func NewTable[V any](memory Memory, combine func(V, V) V, sink func(key []byte, 
 
 // Add folds value into the key's.
 func (t *Table[V]) Add(key []byte, value V) {
-	if t.added++; t.passing || t.added%trialLength == 0 && t.giveUp() {
+	t.added++
+	if t.passing || t.added%trialLength == 0 && t.giveUp() {
 		t.sink(key, value)
 		return
 	} else if len(key) > maxShortKey {
@@ -93,7 +94,8 @@ func (t *Table[V]) Add(key []byte, value V) {
 	}
 	lo, hi := loadPadded(key)
 	t.batch[t.batched%uint(len(t.batch))] = slot[V]{lo, hi | uint64(len(key)+1)<<56, value}
-	if t.batched++; t.batched%tableBatch == 0 {
+	t.batched++
+	if t.batched%tableBatch == 0 {
 		t.fetch(t.batched-tableBatch, t.batched)
 		t.foldUpTo(t.batched - tableBatch)
 	}
@@ -190,7 +192,8 @@ func (t *Table[V]) makeRoom() {
 func (t *Table[V]) resize(size int) {
 	old := t.slots
 	doublingsLeft := bits.Len(uint(len(t.areas[0])/size)) - 1
-	t.slots, t.shift = t.areas[doublingsLeft%2][:size], uint(64-bits.TrailingZeros(uint(size)))
+	t.slots = t.areas[doublingsLeft%2][:size]
+	t.shift = uint(64 - bits.TrailingZeros(uint(size)))
 	clear(t.slots)
 	for i := range old {
 		if old[i].hi == 0 {
@@ -227,5 +230,7 @@ func (t *Table[V]) drainSlots() {
 		}
 	}
 	clear(t.slots)
-	t.drained, t.count, t.longKeys = t.drained+t.count, 0, t.longKeys[:0]
+	t.drained += t.count
+	t.count = 0
+	t.longKeys = t.longKeys[:0]
 }

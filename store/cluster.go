@@ -28,7 +28,10 @@ func storedEntry(path wire.Path, info wire.FileInfo) Entry {
 	if info.File == nil {
 		return Entry{Path: path, Kind: Folder}
 	}
-	return Entry{Path: path, Kind: File, Size: info.File.Size, Modified: info.File.Modified, Version: int64(info.File.ID.Serial), Layout: &Layout{*info.File, info.Replicas}}
+	return Entry{
+		Path: path, Kind: File, Size: info.File.Size, Modified: info.File.Modified,
+		Version: int64(info.File.ID.Serial), Layout: &Layout{*info.File, info.Replicas},
+	}
 }
 
 // Stat implements [Store].
@@ -56,7 +59,8 @@ func (c *Cluster) List(ctx context.Context, dir wire.Path) (entries []Entry, err
 			if path.Dir() != dir || path.Base() != info.Name { // it could lead a copy out of its target
 				return nil, wire.Errorf(wire.ErrCorrupt, "%s has an entry with the impossible name %q", dir, info.Name)
 			}
-			entries, query.After = append(entries, storedEntry(path, info)), info.Name
+			entries = append(entries, storedEntry(path, info))
+			query.After = info.Name
 		}
 	}
 	return entries, nil

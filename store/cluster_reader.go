@@ -53,7 +53,8 @@ func (r *clusterReader) Close() error { return nil }
 func (r *clusterReader) ReadAt(p []byte, offset int64) (n int, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.ahead = min(max(2*r.ahead, int64(len(p))), blocks.MaxWindow); offset != r.next {
+	r.ahead = min(max(2*r.ahead, int64(len(p))), blocks.MaxWindow)
+	if offset != r.next {
 		r.ahead = int64(len(p))
 	}
 	layout := r.entry.Layout
@@ -63,7 +64,8 @@ func (r *clusterReader) ReadAt(p []byte, offset int64) (n int, err error) {
 		}
 		block, within := layout.Block(int(r.next/layout.BlockSize)), r.next%layout.BlockSize
 		copied := r.window.CopyTo(p[n:], block.ID, within)
-		if n += copied; copied == 0 {
+		n += copied
+		if copied == 0 {
 			if err := r.load(block, within); err != nil {
 				return n, fmt.Errorf("block %d of %s cannot be read: %w", block.ID.Index, r.entry.Path, err)
 			}
@@ -81,7 +83,8 @@ func (r *clusterReader) load(block wire.Block, offset int64) error {
 		if !errors.Is(err, wire.ErrMissing) && !errors.Is(err, wire.ErrUnavailable) || time.Now().After(deadline) {
 			return err
 		}
-		if r.located = (wire.BlockID{}); tries == 0 {
+		r.located = (wire.BlockID{})
+		if tries == 0 {
 			defer wire.BeginWait(r.ctx, wire.Wait{For: fmt.Sprintf("a missing block: no worker can give block %d of %s", block.ID.Index, r.entry.Path)})()
 		}
 		if err := wire.Sleep(r.ctx, 250*time.Millisecond); err != nil {

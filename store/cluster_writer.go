@@ -73,7 +73,8 @@ func (w *clusterWriter) Write(data []byte) (n int, err error) {
 		}
 		room := w.File.BlockSize - w.File.Size%w.File.BlockSize
 		written, err := w.block.Write(data[n:][:min(int64(len(data)-n), room)])
-		if n, w.File.Size = n+written, w.File.Size+int64(written); err == nil && int64(written) == room {
+		n, w.File.Size = n+written, w.File.Size+int64(written)
+		if err == nil && int64(written) == room {
 			err = w.finishBlock()
 		}
 		if err != nil {
@@ -128,7 +129,9 @@ func (w *clusterWriter) readStream(r io.Reader) (int64, error) {
 			return w.File.Size, err
 		}
 		holders, err := w.sendBlock(w.ctx, len(w.Holders), io.NewSectionReader(bytes.NewReader(held.Bytes()), 0, n))
-		if w.File.Size, w.Holders = w.File.Size+n, append(w.Holders, holders); err != nil || n < w.File.BlockSize {
+		w.File.Size += n
+		w.Holders = append(w.Holders, holders)
+		if err != nil || n < w.File.BlockSize {
 			return w.File.Size, err
 		}
 	}

@@ -81,12 +81,14 @@ func (c *Copy) Add(from Entry, to wire.Path) {
 	if _, twice := c.planned[to]; twice {
 		return
 	}
-	if c.planned[to] = from.Kind; from.Kind == Folder {
+	c.planned[to] = from.Kind
+	if from.Kind == Folder {
 		c.folders = append(c.folders, to)
 		return
 	}
 	c.Add(Entry{Kind: Folder}, to.Dir())
-	c.files, c.Total = append(c.files, transfer{from, to}), c.Total+from.Size
+	c.files = append(c.files, transfer{from, to})
+	c.Total += from.Size
 }
 
 // Small files wait mostly for syncs, which they can share, and large ones only

@@ -52,7 +52,8 @@ type crashing struct {
 }
 
 func (c *crashing) change(do func() error) error {
-	if c.left--; c.left < 0 {
+	c.left--
+	if c.left < 0 {
 		return errCrash
 	}
 	return do()

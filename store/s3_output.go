@@ -51,7 +51,8 @@ func (o object) uploaded(ctx context.Context, part wire.Part) (pieces []minio.Co
 			return nil, ignoreAbsence(o.explain(err))
 		}
 		for _, piece := range page.ObjectParts {
-			pieces, size = append(pieces, minio.CompletePart{PartNumber: piece.PartNumber, ETag: piece.ETag}), size+piece.Size
+			pieces = append(pieces, minio.CompletePart{PartNumber: piece.PartNumber, ETag: piece.ETag})
+			size += piece.Size
 		}
 	}
 	if size != part.Size {

@@ -76,11 +76,13 @@ func (r *s3Reader) ReadAt(p []byte, offset int64) (n int, err error) {
 		stalled := time.AfterFunc(wire.StallTimeout, func() { body.Close() })
 		got, err := body.Read(p[n:])
 		stalled.Stop()
-		if n, r.next = n+got, r.next+int64(got); err != nil || r.next == r.end {
+		n, r.next = n+got, r.next+int64(got)
+		if err != nil || r.next == r.end {
 			r.Close()
 		}
 		if err != nil && r.next < r.end {
-			if breaks++; breaks == maxS3BodyTries {
+			breaks++
+			if breaks == maxS3BodyTries {
 				return n, fmt.Errorf("%s: the transfer keeps breaking off: %s", r.path, err.Error())
 			}
 		}

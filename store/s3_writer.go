@@ -42,7 +42,8 @@ func (w *s3Writer) pieceSize() int { return 5 << 20 << min(len(w.sent)/1000, 8) 
 func (w *s3Writer) Write(p []byte) (n int, err error) {
 	for n < len(p) && err == nil {
 		more := min(len(p)-n, w.pieceSize()-len(w.piece))
-		if w.piece, n = append(w.piece, p[n:][:more]...), n+more; len(w.piece) == w.pieceSize() {
+		w.piece, n = append(w.piece, p[n:][:more]...), n+more
+		if len(w.piece) == w.pieceSize() {
 			err = w.sendPiece()
 		}
 	}
@@ -64,7 +65,8 @@ func (w *s3Writer) sendPiece() (err error) {
 	number := len(w.sent) + 1
 	part, err := w.PutObjectPart(w.ctx, w.bucket, w.key, w.upload, number, bytes.NewReader(w.piece), int64(len(w.piece)),
 		minio.PutObjectPartOptions{Md5Base64: w.checksum()})
-	w.piece, w.sent = w.piece[:0], append(w.sent, minio.CompletePart{PartNumber: number, ETag: part.ETag})
+	w.piece = w.piece[:0]
+	w.sent = append(w.sent, minio.CompletePart{PartNumber: number, ETag: part.ETag})
 	return w.explain(err)
 }
 
@@ -81,7 +83,8 @@ func (w *s3Writer) Commit() (err error) {
 			_, err = w.CompleteMultipartUpload(w.ctx, w.bucket, w.key, w.upload, w.sent, w.final)
 		}
 	}
-	if w.committed = err == nil; minio.ToErrorResponse(err).StatusCode == http.StatusPreconditionFailed {
+	w.committed = err == nil
+	if minio.ToErrorResponse(err).StatusCode == http.StatusPreconditionFailed {
 		return wire.Errorf(wire.ErrExists, "%s already exists", w.path)
 	}
 	return w.explain(err)

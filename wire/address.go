@@ -24,7 +24,8 @@ const maxCandidates = 5
 func ParseAddress(text string, defaultPort int) (Address, error) {
 	host, port, err := net.SplitHostPort(text)
 	if err != nil {
-		host, port = strings.Trim(text, "[]"), strconv.Itoa(defaultPort)
+		host = strings.Trim(text, "[]")
+		port = strconv.Itoa(defaultPort)
 	}
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	_, notIP := netip.ParseAddr(host)

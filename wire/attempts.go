@@ -89,7 +89,8 @@ func (h *AttemptHistory) Update(ctx context.Context, master Caller, job JobID) (
 		if page, err = ListAttempts.Call(ctx, master, AttemptsQuery{job, h.term, len(h.ended)}); err != nil {
 			return nil, err
 		}
-		h.term, h.ended = page.Term, append(h.ended[:page.First], page.Ended...)
+		h.term = page.Term
+		h.ended = append(h.ended[:page.First], page.Ended...)
 	}
 	return slices.Concat(h.ended, page.Running), nil
 }

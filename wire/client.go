@@ -62,7 +62,8 @@ func (c *Client) connect() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.session.Store(c.Session(leader)); c.life.Err() != nil {
+	c.session.Store(c.Session(leader))
+	if c.life.Err() != nil {
 		c.Close()
 	}
 	return nil, nil

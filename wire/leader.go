@@ -104,7 +104,8 @@ func (l *Locator) Dial(ctx context.Context, service Service) (*Conn, error) {
 			l.Learn(append([]Address{a.address}, a.conn.Masters...)...)
 			return a.conn, nil
 		}
-		if reasons[a.address] = a.err; !IsRefusal(a.err) {
+		reasons[a.address] = a.err
+		if !IsRefusal(a.err) {
 			go ask(a.address, askAgainAfter)
 		}
 		if directions, ok := errors.AsType[*redirect](a.err); ok {
@@ -165,7 +166,8 @@ func (l *Locator) checkOn(ctx context.Context, leader MasterID, session *yamux.S
 	go func() {
 		for delay := leaderPatience; Sleep(silent, delay) == nil; delay = askAgainAfter {
 			if conn, err := l.Dial(silent, ServiceClient); err == nil {
-				if conn.Close(); conn.Master != leader {
+				conn.Close()
+				if conn.Master != leader {
 					session.Close()
 				}
 			}

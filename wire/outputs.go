@@ -38,10 +38,13 @@ func (m MapOutputs) MarshalBinary() ([]byte, error) {
 		at := holder{o.Worker, o.Address}
 		place, known := places[at]
 		if !known {
-			place, places[at], packed.Holders = len(places), len(places), append(packed.Holders, at)
+			place = len(places)
+			places[at] = place
+			packed.Holders = append(packed.Holders, at)
 		}
 		var gone uint64
-		if packed.Job, packed.Step = o.Attempt.Job, o.Attempt.Task.Step; o.Gone {
+		packed.Job, packed.Step = o.Attempt.Job, o.Attempt.Task.Step
+		if o.Gone {
 			gone = 1
 		}
 		for _, field := range [packedFields]uint64{uint64(o.Attempt.Task.Index), uint64(o.Attempt.Term), uint64(o.Attempt.Try), uint64(o.Digest), uint64(place), gone} {

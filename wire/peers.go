@@ -108,7 +108,8 @@ func (l *Link) Release() {
 	p := l.peers
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.idle = append(p.idle, l); len(p.idle) > maxIdleLinks {
+	p.idle = append(p.idle, l)
+	if len(p.idle) > maxIdleLinks {
 		p.idle[0].Close()
 		p.idle = p.idle[1:]
 	}

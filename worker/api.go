@@ -35,9 +35,9 @@ func (w *Worker) probePeers(ctx context.Context, query wire.ProbeQuery) ([]strin
 		probes.Go(func() error {
 			ctx, cancel := context.WithTimeout(ctx, probePatience)
 			defer cancel()
-			if conn, err := w.dialer.Dial(ctx, peer, wire.ServiceProbe); err != nil {
+			if conn, err := w.dialer.Probe(ctx, peer); err != nil {
 				complaints[i] = err.Error()
-			} else if conn.Close(); conn.Address != peer {
+			} else if conn.Address != peer {
 				complaints[i] = string(peer) + " leads to another node"
 			}
 			return nil

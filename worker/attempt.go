@@ -114,7 +114,8 @@ func (s *session) listener(attempt wire.AttemptID, progressed func()) func(wire.
 		if len(report.Profile) > 0 {
 			s.worker.traces.save(attempt, wire.Profile, report.Profile)
 		} else if report.Progress != nil {
-			if progressed(); *report.Progress != last {
+			progressed()
+			if *report.Progress != last {
 				last = *report.Progress
 				s.outbox.Post(report)
 			}

@@ -26,7 +26,8 @@ func (i *interruptions) add(assigned wire.Assignment, started time.Time) {
 
 func (i *interruptions) report() (report []wire.Interruption) {
 	for _, each := range i.all {
-		each.Started, each.Ended = time.Since(each.started), time.Since(each.ended)
+		each.Started = time.Since(each.started)
+		each.Ended = time.Since(each.ended)
 		report = append(report, each.Interruption)
 	}
 	return report

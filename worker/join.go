@@ -32,7 +32,8 @@ func persist[T any](ctx context.Context, log *slog.Logger, heedRefusal bool, try
 // stayJoined outlasts even a refusal, which an operator can mend at the master.
 func (w *Worker) stayJoined(ctx context.Context, s *session) {
 	for {
-		if s.run(ctx); ctx.Err() != nil {
+		s.run(ctx)
+		if ctx.Err() != nil {
 			return
 		}
 		w.config.Log.Warn("lost the master")

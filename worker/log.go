@@ -35,7 +35,8 @@ func (l *attemptLog) Write(text []byte) (int, error) {
 	if l.file != nil && l.size < maxLogBytes {
 		_, _ = l.file.Write(text[:min(int64(len(text)), maxLogBytes-l.size)]) // the attempt matters more than its log
 	}
-	if l.size += int64(len(text)); l.telling == nil {
+	l.size += int64(len(text))
+	if l.telling == nil {
 		delay := progressInterval
 		if l.told {
 			delay = time.Second
@@ -64,7 +65,8 @@ func (l *attemptLog) close(succeeded bool) string {
 	if succeeded {
 		l.tell = func(wire.LogTail) {}
 	}
-	if l.tellNews(); l.file == nil {
+	l.tellNews()
+	if l.file == nil {
 		return l.tail.String()
 	}
 	if beyond := l.size - maxLogBytes; beyond > 0 {

@@ -35,13 +35,15 @@ func (c *census) memoryOf(pid int) (total int64) {
 	if time.Since(c.taken) > censusInterval/2 {
 		c.bytes, c.children = map[int]int64{}, map[int][]int{}
 		for _, process := range listProcesses() {
-			c.bytes[process.pid], c.children[process.parent] = process.bytes, append(c.children[process.parent], process.pid)
+			c.bytes[process.pid] = process.bytes
+			c.children[process.parent] = append(c.children[process.parent], process.pid)
 		}
 		c.taken = time.Now()
 	}
 	family := []int{pid}
 	for i := 0; i < len(family) && i <= len(c.bytes); i++ { // IDs reused during the listing could make a cycle
-		total, family = total+c.bytes[family[i]], append(family, c.children[family[i]]...)
+		total += c.bytes[family[i]]
+		family = append(family, c.children[family[i]]...)
 	}
 	return total
 }

@@ -47,7 +47,8 @@ func (r *residence) offer(path string, split wire.Split) (room int64) {
 		file.Close()
 		return 0
 	}
-	r.files[path], r.free = residentOutput{file, room}, r.free-room
+	r.files[path] = residentOutput{file, room}
+	r.free -= room
 	return room
 }
 
@@ -57,7 +58,8 @@ func (r *residence) settle(path string) {
 	defer r.mu.Unlock()
 	if output, offered := r.files[path]; offered {
 		if info, err := output.file.Stat(); err == nil {
-			r.files[path], r.free = residentOutput{output.file, info.Size()}, r.free+output.size-info.Size()
+			r.files[path] = residentOutput{output.file, info.Size()}
+			r.free = r.free + output.size - info.Size()
 		}
 	}
 }

@@ -94,8 +94,11 @@ func Start(ctx context.Context, config Config) (_ *Worker, err error) {
 		return nil, err
 	}
 	w.LocalAddress = port.LocalAddress()
-	w.cluster, w.dialer, w.peers = seed.Cluster, port.Dialer, wire.NewPeers(port.Dialer)
-	w.leader, port.Guide = wire.NewLocator(port.Dialer, wire.Address(seed.RemoteAddr().String()), config.Seed), w.guide
+	w.cluster = seed.Cluster
+	w.dialer = port.Dialer
+	w.peers = wire.NewPeers(port.Dialer)
+	w.leader = wire.NewLocator(port.Dialer, wire.Address(seed.RemoteAddr().String()), config.Seed)
+	port.Guide = w.guide
 	w.Node = wire.Node{
 		Boot: wire.NewID[wire.BootID](), Worker: self.ID, Name: config.Name, Rack: config.Rack,
 		Slots: config.Budget.Slots, Memory: config.Budget.Memory, Address: port.Address, Build: build,

@@ -147,7 +147,8 @@ func (t *trial) startWorkers(faults []fault) error {
 		if err != nil {
 			return err
 		}
-		if t.proxies[w] = front; front != nil {
+		t.proxies[w] = front
+		if front != nil {
 			front.connect(w.Address)
 		}
 	}

@@ -67,7 +67,8 @@ func (t *trial) awaitEnter(running context.Context, f fault) error {
 	}()
 	select {
 	case err := <-pressed:
-		if t.held += time.Since(start); err != nil {
+		t.held += time.Since(start)
+		if err != nil {
 			return fmt.Errorf("--step needs a line for each fault: %w", err)
 		}
 		return nil

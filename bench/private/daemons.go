@@ -49,7 +49,8 @@ const startPatience = time.Minute
 func StartDaemons(ctx context.Context, dir string, masterOptions ...string) (_ *Daemons, err error) {
 	c := &Daemons{dir: dir, masterOptions: masterOptions}
 	c.Master = c.newDaemon("master", append([]string{"master"}, masterOptions...))
-	c.Masters, c.TokenFile = []*Daemon{c.Master}, filepath.Join(c.Master.Dir, master.TokenFile)
+	c.Masters = []*Daemon{c.Master}
+	c.TokenFile = filepath.Join(c.Master.Dir, master.TokenFile)
 	if err := c.Master.Start(); err != nil {
 		return nil, err
 	}
@@ -93,7 +94,8 @@ func (c *Daemons) Leader(ctx context.Context) (leader *Daemon, err error) {
 		for _, m := range c.Masters {
 			asking, cancel := context.WithTimeout(ctx, time.Second)
 			conn, err := wire.NewDialer(c.Token, "").Dial(asking, m.Address, wire.ServiceClient)
-			if cancel(); err == nil {
+			cancel()
+			if err == nil {
 				conn.Close()
 				leader = m
 			}
@@ -148,7 +150,9 @@ func (d *Daemon) Start() error {
 	defer log.Close()
 	listen := string(cmp.Or(d.Address, loopback))
 	process := exec.Command(executable, append(slices.Clip(d.args), "--dir", d.Dir, "--listen", listen)...)
-	process.Stdout, process.Stderr, process.SysProcAttr = log, log, daemonAttributes()
+	process.Stdout = log
+	process.Stderr = log
+	process.SysProcAttr = daemonAttributes()
 	if err := process.Start(); err != nil {
 		return err
 	}

@@ -48,7 +48,9 @@ type job struct {
 // Submit submits a job, again and again until the master has answered.
 func (s *Sim) Submit(shape Job) *Result {
 	j := &job{Job: shape, id: wire.JobID(fmt.Sprint("job-", len(s.order))), views: map[int]*view{}, lost: map[wire.Path]bool{}}
-	j.Notes, s.jobs[j.id], s.order = map[wire.EventKind]int{}, j, append(s.order, j)
+	j.Notes = map[wire.EventKind]int{}
+	s.jobs[j.id] = j
+	s.order = append(s.order, j)
 	options := wire.Options{NoBackups: j.NoBackups, Queue: j.Queue, Priority: j.Priority, TaskMemory: int64(j.Slots) * slotMemory}
 	var submit func()
 	submit = func() {
@@ -78,13 +80,15 @@ func (j *job) observe(s *Sim, fact scheduler.Fact) {
 	case fact.Submitted != nil:
 		s.require(j.commits == nil, "%s was submitted twice", j.id)
 		for range j.Steps {
-			j.commits, j.digests = append(j.commits, map[wire.TaskID]wire.Digest{}), append(j.digests, map[wire.Digest]int{})
+			j.commits = append(j.commits, map[wire.TaskID]wire.Digest{})
+			j.digests = append(j.digests, map[wire.Digest]int{})
 		}
 	case fact.Committed != nil:
 		task := fact.Committed.Attempt.Task
 		_, twice := j.commits[task.Step][task]
 		s.require(!twice, "%s of %s has two standing commits", task, j.id)
-		j.commits[task.Step][task], j.parts = fact.Committed.Digest, append(j.parts, fact.Committed.Part.Path)
+		j.commits[task.Step][task] = fact.Committed.Digest
+		j.parts = append(j.parts, fact.Committed.Part.Path)
 		j.digests[task.Step][fact.Committed.Digest]++
 		s.require(len(j.digests[task.Step]) == 1, "the standing commits of %s are from different map outputs", j.id)
 	case fact.Revoked != nil:
@@ -92,7 +96,8 @@ func (j *job) observe(s *Sim, fact scheduler.Fact) {
 		digest, standing := j.commits[step][*fact.Revoked]
 		s.require(standing, "%s of %s was revoked with no commit", *fact.Revoked, j.id)
 		delete(j.commits[step], *fact.Revoked)
-		if j.digests[step][digest]--; j.digests[step][digest] == 0 {
+		j.digests[step][digest]--
+		if j.digests[step][digest] == 0 {
 			delete(j.digests[step], digest)
 		}
 	case fact.StepDone != nil:

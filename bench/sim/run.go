@@ -37,7 +37,8 @@ func (s *Sim) launch(w *worker, assigned *wire.Assignment) {
 	case wire.Map:
 		r.needed = s.jitter(r.job, r.job.MapTime)
 	case wire.Reduce:
-		r.needed, r.fetching = s.jitter(r.job, r.job.FetchTime), true
+		r.needed = s.jitter(r.job, r.job.FetchTime)
+		r.fetching = true
 	case wire.Driver, wire.Cleanup:
 	}
 	s.proceedLater(r)
@@ -65,7 +66,8 @@ func (s *Sim) proceedLater(r *run) {
 }
 
 func (s *Sim) proceed(r *run) {
-	r.done, r.updated = r.done+time.Duration(float64(s.now-r.updated)*r.worker.speed)+1, s.now
+	r.done = r.done + time.Duration(float64(s.now-r.updated)*r.worker.speed) + 1
+	r.updated = s.now
 	fraction := min(float64(r.done)/float64(max(r.needed, 1)), 1)
 	switch kind := r.id.Task.Kind; {
 	case kind == wire.Cleanup || kind == wire.Driver && s.drive(r):
@@ -93,7 +95,8 @@ func (s *Sim) proceed(r *run) {
 
 func (s *Sim) end(r *run, outcome wire.Outcome) {
 	if !r.over {
-		r.over, r.worker.runs = true, slices.DeleteFunc(r.worker.runs, func(other *run) bool { return other == r })
+		r.over = true
+		r.worker.runs = slices.DeleteFunc(r.worker.runs, func(other *run) bool { return other == r })
 		s.sendToMaster(r.worker, scheduler.Finished(outcome))
 	}
 }

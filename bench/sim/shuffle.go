@@ -65,7 +65,10 @@ func (s *Sim) fetch(r *run, fraction float64) {
 		return
 	}
 	if v.known == len(v.newest) && fraction == 1 && s.readAll(r, v) {
-		r.fetching, r.read, r.needed, r.done = false, v.digest, s.jitter(r.job, r.job.ReduceTime), 0
+		r.fetching = false
+		r.read = v.digest
+		r.needed = s.jitter(r.job, r.job.ReduceTime)
+		r.done = 0
 	} else if len(v.newest) > 0 {
 		fraction = min(fraction, float64(v.known)/float64(len(v.newest)))
 	}

@@ -68,7 +68,10 @@ func New(seed uint64, config Cluster) *Sim {
 	s.startMaster()
 	for i := range config.Workers {
 		name := fmt.Sprint("w", i)
-		node := wire.Node{Worker: wire.WorkerID(name), Name: name, Rack: wire.Rack(fmt.Sprint("r", i%config.Racks)), Slots: config.Slots, Memory: int64(config.Slots) * slotMemory}
+		node := wire.Node{
+			Worker: wire.WorkerID(name), Name: name, Rack: wire.Rack(fmt.Sprint("r", i%config.Racks)),
+			Slots: config.Slots, Memory: int64(config.Slots) * slotMemory,
+		}
 		w := &worker{Node: node, speed: 1, up: true, outputs: map[wire.AttemptID]*output{}}
 		s.workers, s.byID[w.Worker] = append(s.workers, w), w
 		s.connect(w)
@@ -109,7 +112,8 @@ func (s *Sim) require(holds bool, format string, args ...any) {
 
 func (s *Sim) startMaster() {
 	s.master.term++
-	s.master.Scheduler, s.master.wakeAt = scheduler.Restore(s.master.term, s.clock(), s.master.ledger.Facts()), 0
+	s.master.Scheduler = scheduler.Restore(s.master.term, s.clock(), s.master.ledger.Facts())
+	s.master.wakeAt = 0
 	for _, j := range s.order {
 		j.views = map[int]*view{}
 	}

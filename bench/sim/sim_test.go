@@ -21,7 +21,8 @@ func TestRandomFaultsBreakNoInvariant(t *testing.T) {
 		}
 		for _, result := range results {
 			status := result.Status()
-			if states[status.State]++; status.Failure != nil && !strings.Contains(status.Failure.Message, " times") {
+			states[status.State]++
+			if status.Failure != nil && !strings.Contains(status.Failure.Message, " times") {
 				t.Errorf("seed %d: a job failed without reaching a cap: %s", seed, status.Failure.Message)
 			}
 			for kind, count := range result.Notes {

@@ -60,7 +60,8 @@ func (b Benchmark) Run(ctx context.Context) (result Result, err error) {
 	}
 	b.Options.Replicas = 1
 	sort, err := b.See(NewJob("terasort", b.Options, sorted, wire.Arg{Param: "IN", Text: string(rows)}))
-	if result.Job, result.Counters = sort.ID, sort.Counters; err != nil {
+	result.Job, result.Counters = sort.ID, sort.Counters
+	if err != nil {
 		return result, err
 	}
 	validated, err := b.See(NewJob("teravalidate", plain, "", wire.Arg{Param: "IN", Text: string(sorted)}))
@@ -84,7 +85,8 @@ func (b Benchmark) Run(ctx context.Context) (result Result, err error) {
 // NewJob returns a job that works in the cluster's store, with one argument and, unless that is empty, an output.
 func NewJob(name string, options wire.Options, output wire.Path, first wire.Arg) wire.Job {
 	job := wire.Job{ID: wire.NewJobID(), Name: name, Args: []wire.Arg{first}, Output: output, Options: options}
-	if job.Scratch = wire.Staging(job.ID).Join(wire.StagedScratch); output != "" {
+	job.Scratch = wire.Staging(job.ID).Join(wire.StagedScratch)
+	if output != "" {
 		job.Args = append(job.Args, wire.Arg{Param: "OUT", Text: string(output)})
 	}
 	return job

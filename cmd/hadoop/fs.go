@@ -65,7 +65,8 @@ func (s *shell) fs(args []string) error {
 	}
 	given, operands := switches{}, args[1:]
 	for ; len(operands) > 0 && len(operands[0]) > 1 && operands[0][0] == '-'; operands = operands[1:] {
-		if given[operands[0][1:]] = true; !slices.Contains(strings.Fields(command.flags), operands[0][1:]) {
+		given[operands[0][1:]] = true
+		if !slices.Contains(strings.Fields(command.flags), operands[0][1:]) {
 			return usagef("-%s: Illegal option %s; the usage is %s", name, operands[0], command.usage(name))
 		}
 	}
@@ -137,7 +138,8 @@ func (s *shell) setrep(_ switches, operands []string) error {
 	args := []string{"fs", "setrep", "--", operands[0]}
 	for _, operand := range operands[1:] {
 		path, err := s.stored(operand)
-		if args = append(args, path); err != nil {
+		args = append(args, path)
+		if err != nil {
 			return err
 		}
 	}

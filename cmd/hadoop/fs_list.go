@@ -69,7 +69,9 @@ func (s *shell) total(top store.Entry) (t totals, err error) {
 		if entry.Kind == store.Folder {
 			t.folders++
 		} else {
-			t.files, t.bytes, t.replicated = t.files+1, t.bytes+entry.Size, t.replicated+entry.Size*replicas(entry)
+			t.files++
+			t.bytes += entry.Size
+			t.replicated += entry.Size * replicas(entry)
 		}
 		return nil
 	})

@@ -52,7 +52,8 @@ func (s *shell) submit(job []string, output string, background bool) error {
 		return exit{failed, err}
 	}
 	s.info("Submitted application application_%s", streaming.Serial(id))
-	if s.info("Running job: %s", jobName(id)); background {
+	s.info("Running job: %s", jobName(id))
+	if background {
 		return nil
 	}
 	return s.follow(id, output)

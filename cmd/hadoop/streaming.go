@@ -40,10 +40,13 @@ var pathFlag = regexp.MustCompile(`(?s)^-?(-(?:input|output|files?|archives|cach
 // respell writes each flag that takes paths with one dash, and apart from its value.
 func respell(args []string) (plain []string) {
 	for _, arg := range args {
-		if m := pathFlag.FindStringSubmatch(arg); m == nil {
+		switch m := pathFlag.FindStringSubmatch(arg); {
+		case m == nil:
 			plain = append(plain, arg)
-		} else if plain = append(plain, m[1]); m[2] != "" {
-			plain = append(plain, m[2][1:])
+		case m[2] == "":
+			plain = append(plain, m[1])
+		default:
+			plain = append(plain, m[1], m[2][1:])
 		}
 	}
 	return plain

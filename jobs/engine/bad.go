@@ -59,7 +59,8 @@ func (t *Task) line() (number int) {
 	}
 	defer file.Close()
 	err = records.Lines(records.Input{Piece: pieceOf(file.Entry(), 0, file.Entry().Size), Data: file, Limit: t.RecordLimit()}, func(_ []byte, offset int64) error {
-		if number++; offset >= t.Offset {
+		number++
+		if offset >= t.Offset {
 			return ErrEnough
 		}
 		return nil

@@ -45,7 +45,8 @@ func (d *Driver) Run(step *Step) (*wire.StepResult, error) {
 		return nil, d.stepErr
 	}
 	result, err := d.runStep(step)
-	if d.stepErr = err; err != nil {
+	d.stepErr = err
+	if err != nil {
 		d.fail(err)
 	}
 	return result, err
@@ -74,7 +75,8 @@ func (d *Driver) runStep(step *Step) (*wire.StepResult, error) {
 		state, err = d.stepState(index, true)
 	}
 	if err == nil {
-		if d.skipped += state.Result.Counters[wire.SkippedRecords]; d.skipped > d.Job.Options.SkipBad {
+		d.skipped += state.Result.Counters[wire.SkippedRecords]
+		if d.skipped > d.Job.Options.SkipBad {
 			err = wire.Errorf(wire.ErrInvalid, "the input has %d bad records, which is more than --skip-bad %d allows", d.skipped, d.Job.Options.SkipBad)
 		}
 	}
@@ -82,7 +84,8 @@ func (d *Driver) runStep(step *Step) (*wire.StepResult, error) {
 }
 
 func (d *Driver) runTask(step *Step, plan *wire.Plan) {
-	if d.inOutputStep = step.IsOutput; d.Attempt.Task.Kind == wire.Map {
+	d.inOutputStep = step.IsOutput
+	if d.Attempt.Task.Kind == wire.Map {
 		d.fail(d.runMap(step, plan))
 	} else {
 		d.fail(d.runReduce(step, plan))

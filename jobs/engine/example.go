@@ -24,10 +24,13 @@ func (j *Job) MatchExample(args []string) (matched []ExampleArg, err error) {
 	for _, arg := range args {
 		name, text, hasValue := strings.Cut(arg, "=")
 		i := slices.IndexFunc(j.Params, func(param Param) bool { return param.Flags != nil && param.Label() == name })
-		if i < 0 {
+		switch {
+		case i < 0:
 			operands = append(operands, arg)
-		} else if matched = append(matched, ExampleArg{j.Params[i], text}); !hasValue {
-			matched[len(matched)-1].Text = "true"
+		case hasValue:
+			matched = append(matched, ExampleArg{j.Params[i], text})
+		default:
+			matched = append(matched, ExampleArg{j.Params[i], "true"})
 		}
 	}
 	count := len(operands)
@@ -37,7 +40,8 @@ func (j *Job) MatchExample(args []string) (matched []ExampleArg, err error) {
 	params, err := j.Match(count)
 	var leading []ExampleArg
 	for _, param := range params {
-		if leading = append(leading, ExampleArg{Param: param}); param.Role != Output {
+		leading = append(leading, ExampleArg{Param: param})
+		if param.Role != Output {
 			leading[len(leading)-1].Text, operands = operands[0], operands[1:]
 		}
 	}

@@ -24,7 +24,8 @@ type partFile struct {
 func (t *Task) createPart(output string, bufferSize int, options store.Options) (p *partFile, err error) {
 	p = new(partFile)
 	if output != "" {
-		p.name, options.Replicas = t.partName(output, t.Attempt.Task.Kind, t.Attempt.Task.Index), t.Job.Options.Replicas
+		p.name = t.partName(output, t.Attempt.Task.Kind, t.Attempt.Task.Index)
+		options.Replicas = t.Job.Options.Replicas
 	}
 	if p.file, err = t.output().CreatePart(t.Context, t.Job.Scratch.Join(t.Attempt.Name()+"-"+output), p.name, options); err != nil {
 		return nil, err

@@ -42,7 +42,10 @@ func (p *Pulse) await(wait func()) {
 
 // Take returns the attempt's progress, and whether there was any news since the last call.
 func (p *Pulse) Take(attempt wire.AttemptID) (wire.Progress, bool) {
-	progress := wire.Progress{Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Bytes: p.bytes.Load(), Fetched: p.fetched.Load(), Cancellable: p.Watched.Load()}
+	progress := wire.Progress{
+		Attempt: attempt, Fraction: math.Float64frombits(p.fraction.Load()), Bytes: p.bytes.Load(),
+		Fetched: p.fetched.Load(), Cancellable: p.Watched.Load(),
+	}
 	before := p.toldWait
 	p.toldWait = p.waits.Longest()
 	progress.Wait = p.toldWait

@@ -77,7 +77,8 @@ func (t *Task) readPieces(read ReadPiece, progress func(offset int64), pieces ..
 		return errFileChanged
 	}
 	for _, piece := range pieces {
-		t.outcome.Counters[wire.MapInputBytes], t.Offset = t.outcome.Counters[wire.MapInputBytes]+piece.Length, NoOffset
+		t.outcome.Counters[wire.MapInputBytes] += piece.Length
+		t.Offset = NoOffset
 		if err := read(t.input(watchedReader{file, t, progress}, piece)); err != nil {
 			return err
 		}

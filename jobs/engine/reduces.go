@@ -22,7 +22,8 @@ func (t *Task) runReduce(step *Step, plan *wire.Plan) (err error) {
 		Self:        t.process.Worker.Worker,
 		PathOf:      t.process.MapOutputPath,
 		Progress: func(fraction float64, bytes int64) {
-			if t.Pulse.advance(wire.FetchShare * fraction); fraction > 0 {
+			t.Pulse.advance(wire.FetchShare * fraction)
+			if fraction > 0 {
 				t.Pulse.bytes.Store(int64(float64(bytes) / fraction))
 			}
 		},

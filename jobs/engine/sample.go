@@ -28,7 +28,8 @@ func (d *Driver) chooseCuts(step *Step, splits []wire.Split, reducers int) ([][]
 	sampler.sampling = true
 	defer func() {
 		sampler.close()
-		if d.outcome.Failure = sampler.outcome.Failure; sampler.File != "" {
+		d.outcome.Failure = sampler.outcome.Failure
+		if sampler.File != "" {
 			d.File, d.Offset, d.InText = sampler.File, sampler.Offset, sampler.InText
 		}
 	}()
@@ -37,7 +38,8 @@ func (d *Driver) chooseCuts(step *Step, splits []wire.Split, reducers int) ([][]
 	seen, random := 0, rand.New(rand.NewPCG(1, 1)) // the same plan on every run
 	keep := func(key []byte) {
 		key = key[:min(len(key), maxSampledKeyBytes)]
-		if seen++; seen <= maxSampledKeys {
+		seen++
+		if seen <= maxSampledKeys {
 			keys = append(keys, bytes.Clone(key))
 		} else if i := random.IntN(seen); i < maxSampledKeys {
 			keys[i] = append(keys[i][:0], key...)
@@ -54,7 +56,8 @@ func (d *Driver) chooseCuts(step *Step, splits []wire.Split, reducers int) ([][]
 			count, length = min(count, 1+source.Rows/100), 1
 		}
 		sampler.Split = sampleWindows(own, count, length)
-		if sampler.Split.Source = i; source.Whole { // a window must be a file's start
+		sampler.Split.Source = i
+		if source.Whole { // a window must be a file's start
 			for k := range sampler.Split.Pieces {
 				sampler.Split.Pieces[k].Offset = 0
 			}
@@ -80,7 +83,8 @@ func sampleWindows(splits []wire.Split, count, length int64) (windows wire.Split
 		for _, piece := range split.Pieces {
 			for ; next < piece.Length; next += stride {
 				window := piece
-				window.Offset, window.Length = piece.Offset+next, min(length, piece.Length-next)
+				window.Offset = piece.Offset + next
+				window.Length = min(length, piece.Length-next)
 				windows.Pieces = append(windows.Pieces, window)
 			}
 			next -= piece.Length

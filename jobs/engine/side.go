@@ -46,7 +46,8 @@ var ErrEnough = errors.New("enough has been read")
 func (t *Task) listOnce(paths []wire.Path) (files []store.Entry, err error) {
 	p, key := t.process, fmt.Sprintf("%#v", paths)
 	if files = p.listings[key]; files == nil {
-		if files, err = t.listInput(paths); p.listings == nil {
+		files, err = t.listInput(paths)
+		if p.listings == nil {
 			p.listings = map[string][]store.Entry{}
 		}
 		p.listings[key] = files

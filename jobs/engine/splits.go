@@ -50,7 +50,8 @@ func (d *Driver) splitFiles(source Source, files []store.Entry, size int64) ([]w
 		// A split stays within a block, so that one worker has all of it, unless the user asks for more.
 		stretch, most := file.Size, size
 		if file.Layout != nil && (size <= file.Layout.BlockSize || d.Job.Options.SplitSize == 0) {
-			stretch, most = file.Layout.BlockSize, min(size, file.Layout.BlockSize)
+			stretch = file.Layout.BlockSize
+			most = min(size, file.Layout.BlockSize)
 		}
 		starts := []int64{0}
 		var err error
@@ -99,7 +100,8 @@ func (d *Driver) findStarts(source Source, file store.Entry, size int64) ([]int6
 			if every := source.RecordsPerMap; every > 0 && count == every || every == 0 && offset-starts[len(starts)-1] >= size {
 				starts, count = append(starts, offset), 0
 			}
-			if count++; len(starts) > wire.MaxMaps {
+			count++
+			if len(starts) > wire.MaxMaps {
 				return errTooManyMaps
 			}
 			return nil

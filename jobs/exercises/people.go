@@ -36,7 +36,8 @@ var Grandparents = jobs.New("grandparents", "find grandparents from a table of p
 			if r == last {
 				continue
 			}
-			if last = r; !r.IsChild {
+			last = r
+			if !r.IsChild {
 				parents = append(parents, r.Name)
 				continue
 			}
@@ -51,7 +52,8 @@ var Grandparents = jobs.New("grandparents", "find grandparents from a table of p
 // cells reads a line as a spreadsheet writes it, without the empty cells at its end.
 func cells(line string, separator rune) ([]string, error) {
 	reader := csv.NewReader(strings.NewReader(line))
-	reader.Comma, reader.TrimLeadingSpace = separator, separator != '\t'
+	reader.Comma = separator
+	reader.TrimLeadingSpace = separator != '\t'
 	all, err := reader.Read()
 	for i := range all {
 		all[i] = strings.TrimSpace(all[i])

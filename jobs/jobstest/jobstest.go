@@ -98,9 +98,11 @@ func submission(job *engine.Job, args []string, dir string) (submitted wire.Job,
 		arg := wire.Arg{Param: matched[i].Name, Text: matched[i].Text}
 		switch matched[i].Role {
 		case engine.Input:
-			inputs, inputSize = inputs+1, inputSize+int64(len(arg.Text))
+			inputs++
+			inputSize += int64(len(arg.Text))
 			name := filepath.Join(dir, fmt.Sprint("input", inputs))
-			err, arg.Text = os.WriteFile(name, []byte(arg.Text), 0o600), string(wire.SchemeFile.Path(name))
+			err = os.WriteFile(name, []byte(arg.Text), 0o600)
+			arg.Text = string(wire.SchemeFile.Path(name))
 		case engine.Output:
 			submitted.Output = wire.SchemeFile.Path(filepath.Join(dir, "run", "output"))
 			arg.Text = string(submitted.Output)

@@ -99,7 +99,8 @@ func (s *stage) routes() wire.Router {
 		return state, nil
 	})
 	wire.AwaitMapOutputs.Handle(r, func(ctx context.Context, query wire.MapOutputsQuery) (outputs wire.MapOutputs, _ error) {
-		if s.locked(func() { outputs = s.outputs }); query.Cursor > 0 || len(outputs) == 0 {
+		s.locked(func() { outputs = s.outputs })
+		if query.Cursor > 0 || len(outputs) == 0 {
 			<-ctx.Done() // the first answer had them all
 			return nil, nil
 		}
@@ -109,7 +110,10 @@ func (s *stage) routes() wire.Router {
 }
 
 func (s *stage) runStep(_ context.Context, request wire.PlanRequest) (wire.None, error) {
-	s.locked(func() { s.steps, s.outputs = append(s.steps, wire.StepState{Plan: &request.Plan}), nil })
+	s.locked(func() {
+		s.steps = append(s.steps, wire.StepState{Plan: &request.Plan})
+		s.outputs = nil
+	})
 	result := &wire.StepResult{Counters: wire.Counters{}}
 	for i := range request.Plan.Maps + request.Plan.Reducers {
 		task, split := wire.TaskID{Kind: wire.Reduce, Step: request.Step, Index: i - request.Plan.Maps}, wire.Split{}
@@ -121,7 +125,8 @@ func (s *stage) runStep(_ context.Context, request wire.PlanRequest) (wire.None,
 			return wire.None{}, err
 		}
 		result.Counters.Add(outcome.Counters)
-		if result.Extras = append(result.Extras, outcome.Extras...); outcome.Part.Path != "" {
+		result.Extras = append(result.Extras, outcome.Extras...)
+		if outcome.Part.Path != "" {
 			result.Parts = append(result.Parts, outcome.Part)
 		} else {
 			s.locked(func() { s.outputs = append(s.outputs, wire.MapOutput{Attempt: outcome.Attempt}) })

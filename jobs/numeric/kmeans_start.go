@@ -71,7 +71,8 @@ func spreadOut(candidates []point, k int) (centres []cluster) {
 				best, bestSquares = drawn, after
 			}
 		}
-		centres, squares = append(centres, cluster{Key: best}), bestSquares
+		centres = append(centres, cluster{Key: best})
+		squares = bestSquares
 	}
 	return centres
 }
@@ -87,7 +88,8 @@ func total(weights []float64) (sum float64) {
 func drawBy(weights []float64, random *rand.Rand) int {
 	left := total(weights) * random.Float64()
 	for i, weight := range weights {
-		if left -= weight; left < 0 {
+		left -= weight
+		if left < 0 {
 			return i
 		}
 	}

@@ -48,7 +48,9 @@ var Pagerank = jobs.New("pagerank", "rank the nodes of a graph by the links to t
 		// A surfer jumps to any page when bored, or at a dead end.
 		jump := ((1-args.Damping)/rankUnit + float64(args.Damping*float64(stranded))) / pages
 		graph, err = args.surf(graph, start, jump).Keep(d)
-		start, stranded, change = 0, d.Counter("pagerank.stranded"), float64(d.Counter("pagerank.change"))*rankUnit
+		start = 0
+		stranded = d.Counter("pagerank.stranded")
+		change = float64(d.Counter("pagerank.change")) * rankUnit
 	}
 	if err != nil {
 		return err
@@ -78,7 +80,8 @@ func (args pagerankArgs) surf(graph jobs.Dataset[string, page], start int64, jum
 			whole = merge(whole, part)
 		}
 		rank := int64(math.Round(jump + float64(args.Damping*float64(whole.Received))))
-		if t.Count("pagerank.change", max(rank-whole.Rank, whole.Rank-rank)); len(whole.Links) == 0 {
+		t.Count("pagerank.change", max(rank-whole.Rank, whole.Rank-rank))
+		if len(whole.Links) == 0 {
 			t.Count("pagerank.stranded", rank)
 		}
 		emit(name, page{Links: whole.Links, Rank: rank})
@@ -113,7 +116,8 @@ func gatherLinks(t *jobs.Task, name string, targets iter.Seq2[string, jobs.None]
 			p.Links, last = append(p.Links, target), target
 		}
 	}
-	if emit(name, p); len(p.Links) == 0 {
+	emit(name, p)
+	if len(p.Links) == 0 {
 		t.Count("pagerank.dead_ends", 1)
 	}
 	return nil

@@ -39,7 +39,8 @@ func (b *batch) add(key, value []byte) error {
 
 func (b *batch) flush() error {
 	data, pairs := b.data, b.pairs
-	if b.data, b.pairs = data[:0], pairs[:0]; len(pairs) == 0 {
+	b.data, b.pairs = data[:0], pairs[:0]
+	if len(pairs) == 0 {
 		return nil
 	}
 	slices.SortFunc(pairs, func(x, y span) int {

@@ -38,7 +38,8 @@ func configure(args []wire.Arg) (c *config, err error) {
 	last := map[string]string{argMapper: "cat", argIO: "text"}
 	var inputs []wire.Path
 	for _, arg := range args {
-		switch last[arg.Param] = arg.Text; arg.Param {
+		last[arg.Param] = arg.Text
+		switch arg.Param {
 		case argInput:
 			inputs = append(inputs, wire.Path(arg.Text))
 		case argFile, argArchive:
@@ -46,7 +47,8 @@ func configure(args []wire.Arg) (c *config, err error) {
 		case argLink:
 			c.nameShipment(r, arg.Text)
 		case argVariable:
-			if c.variables = append(c.variables, arg.Text); strings.IndexByte(arg.Text, '=') < 1 {
+			c.variables = append(c.variables, arg.Text)
+			if strings.IndexByte(arg.Text, '=') < 1 {
 				r.refuse("-cmdenv takes NAME=VALUE, not %q", arg.Text)
 			}
 		case argMapper, argCombiner, argReducer:
@@ -67,7 +69,8 @@ func configure(args []wire.Arg) (c *config, err error) {
 
 	c.mapOnly = last[argReducer] == "NONE" || r.number(reducersProperty, 1, 0, wire.MaxReducers) == 0
 	c.aggregate = last[argReducer] == "aggregate"
-	c.mapper, c.combiner = c.command(r, "mapper", last[argMapper]), c.command(r, "combiner", last[argCombiner])
+	c.mapper = c.command(r, "mapper", last[argMapper])
+	c.combiner = c.command(r, "combiner", last[argCombiner])
 	if c.mapper == nil {
 		c.mapper = []string{"cat"}
 	}
@@ -82,7 +85,8 @@ func configure(args []wire.Arg) (c *config, err error) {
 func (c *config) nameShipment(r *reading, name string) {
 	newest := len(c.shipped) - 1
 	s, earlier := &c.shipped[newest], c.shipped[:newest]
-	switch s.name = name; {
+	s.name = name
+	switch {
 	case !filepath.IsLocal(name) || name == "." || strings.Contains(name, "/"):
 		r.refuse("%s cannot be shipped under the name %q", s.path, name)
 	case s.isArchive && unpackerFor(s.path) == nil:
@@ -115,7 +119,8 @@ func (c *config) readLayout(r *reading) {
 		fields := r.number("stream.num."+phase+".output.key.fields", 1, 1, math.MaxInt32)
 		return cutter{r.separator("stream." + phase + ".output.field.separator"), int(fields)}
 	}
-	c.mapOutput, c.reduceOutput = cutterOf("map"), cutterOf("reduce")
+	c.mapOutput = cutterOf("map")
+	c.reduceOutput = cutterOf("reduce")
 	c.reduceInputSeparator = r.separator("stream.reduce.input.field.separator")
 	c.outputSeparator = []byte(r.text("mapreduce.output.textoutputformat.separator", "\t"))
 	c.anyExitStatus = !r.flag("stream.non.zero.exit.is.failure", true)

@@ -61,7 +61,8 @@ func readKeyFields(r *reading, property string) *keyFields {
 }
 
 func (s keySpec) with(letters string) keySpec {
-	s.numeric, s.reverse = strings.Contains(letters, "n"), strings.Contains(letters, "r")
+	s.numeric = strings.Contains(letters, "n")
+	s.reverse = strings.Contains(letters, "r")
 	return s
 }
 
@@ -81,7 +82,8 @@ func (f *keyFields) field(key []byte, number int) (start, end int, found bool) {
 // cut returns the bytes that a spec selects. As in Hadoop, a count of chars may run past its field.
 func (f *keyFields) cut(key []byte, spec keySpec) (selected []byte, found bool) {
 	from, _, found := f.field(key, spec.first.field)
-	if from += spec.first.char - 1; !found || from >= len(key) {
+	from += spec.first.char - 1
+	if !found || from >= len(key) {
 		return nil, false
 	}
 	to := len(key)
@@ -122,7 +124,8 @@ func (f *keyFields) appendOrder(dst, key []byte) []byte {
 		default:
 			dst = append(dst, 1)
 			for _, b := range selected {
-				if dst = append(dst, b); b == 0 {
+				dst = append(dst, b)
+				if b == 0 {
 					dst = append(dst, 1)
 				}
 			}
@@ -150,7 +153,8 @@ func appendNumber(dst, text []byte) []byte {
 	}
 	sign := len(dst)
 	dst = binary.BigEndian.AppendUint32(append(dst, positive), uint32(len(whole)))
-	if dst = append(append(append(dst, whole...), fraction...), 0); isNegative {
+	dst = append(append(append(dst, whole...), fraction...), 0)
+	if isNegative {
 		invert(dst[sign:])
 		dst[sign] = negative
 	}

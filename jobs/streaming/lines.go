@@ -79,7 +79,8 @@ func readInputFormat(r *reading, paths []wire.Path) inputFormat {
 		separator := r.separator("mapreduce.input.keyvaluelinerecordreader.key.value.separator")
 		f.keyValue = &cutter{separator[:min(len(separator), 1)], 1} // Hadoop takes only its first byte
 	case "NLineInputFormat":
-		f.source.Scan, f.source.RecordsPerMap = records.Lines, int(r.number("mapreduce.input.lineinputformat.linespermap", 1, 1, math.MaxInt32))
+		f.source.Scan = records.Lines
+		f.source.RecordsPerMap = int(r.number("mapreduce.input.lineinputformat.linespermap", 1, 1, math.MaxInt32))
 	}
 	return f
 }
@@ -89,7 +90,8 @@ func (f inputFormat) feed(t *engine.Task, in records.Input, stdin *bufio.Writer)
 	var key []byte
 	t.InText = true
 	return records.Lines(in, func(value []byte, offset int64) error {
-		if t.StartRecord(offset); f.keyValue != nil {
+		t.StartRecord(offset)
+		if f.keyValue != nil {
 			key, value = f.keyValue.cut(value)
 		} else if !f.ignoreKey {
 			key = strconv.AppendInt(key[:0], offset, 10)

@@ -161,6 +161,10 @@ func (r *reading) class(name string, supported ...string) string {
 	return class
 }
 
+var speculativeProperties = []string{
+	"mapreduce.map.speculative", "mapreduce.reduce.speculative", "mapred.map.tasks.speculative.execution", "mapred.reduce.tasks.speculative.execution",
+}
+
 // Apply sets the options that the properties stand for.
 func (p Properties) Apply(options *wire.Options) error {
 	r := &reading{Properties: p}
@@ -183,7 +187,7 @@ func (p Properties) Apply(options *wire.Options) error {
 		formats := map[string]wire.OutputCompression{"DefaultCodec": wire.Deflate, "DeflateCodec": wire.Deflate, "GzipCodec": wire.Gzip, "ZStandardCodec": wire.Zstd}
 		options.Compress = formats[r.class(codecProperty, slices.Sorted(maps.Keys(formats))...)]
 	}
-	for _, name := range []string{"mapreduce.map.speculative", "mapreduce.reduce.speculative", "mapred.map.tasks.speculative.execution", "mapred.reduce.tasks.speculative.execution"} {
+	for _, name := range speculativeProperties {
 		options.NoBackups = options.NoBackups || !r.flag(name, true) // people turn them off for side effects
 	}
 	return r.err

@@ -42,7 +42,8 @@ func (r *reports) read(stderr io.Reader) (log string) {
 		line, err := in.ReadSlice('\n')
 		if !bytes.HasPrefix(line, []byte("reporter:")) || !r.take(line) {
 			_, _ = os.Stderr.Write(line) // the attempt's log
-			if tail = append(tail, line...); len(tail) > 2*logTail {
+			tail = append(tail, line...)
+			if len(tail) > 2*logTail {
 				tail = tail[:copy(tail, tail[len(tail)-logTail:])]
 			}
 		}

@@ -117,7 +117,9 @@ func (c *config) drive(d *engine.Driver) error {
 	if c.mapOnly {
 		step.MapOnly = c.mapToPart
 	} else {
-		step.Reducers, step.Map, step.Reduce = c.reducers(d.Task), c.mapToShuffle, c.reduce
+		step.Reducers = c.reducers(d.Task)
+		step.Map = c.mapToShuffle
+		step.Reduce = c.reduce
 	}
 	if d.Attempt.Task.Kind == wire.Driver {
 		if err := checkShipped(d.Task, c.shipped); err != nil {

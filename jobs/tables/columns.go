@@ -57,11 +57,13 @@ func sortByColumns(d *jobs.Driver, args sortArgs) error {
 	var specs []keySpec
 	for _, column := range args.Column {
 		letters, spec := columnLetters.FindString(column), wholeLine
-		spec.numeric, spec.reverse = strings.Contains(letters, "n"), strings.Contains(letters, "r")
+		spec.numeric = strings.Contains(letters, "n")
+		spec.reverse = strings.Contains(letters, "r")
 		if letters == "" {
 			spec.numeric, spec.reverse = args.Numeric, args.Reverse
 		}
-		names, specs = append(names, strings.TrimSuffix(column, letters)), append(specs, spec)
+		names = append(names, strings.TrimSuffix(column, letters))
+		specs = append(specs, spec)
 	}
 
 	keyed := jobs.Map(rows.Input, func(_ *jobs.Task, row jobs.Row, emit jobs.Emit[[]byte, []string]) error {
@@ -80,7 +82,8 @@ func sortByColumns(d *jobs.Driver, args sortArgs) error {
 	}).TotalOrder()
 	return jobs.Reduce(keyed, func(_ *jobs.Task, _ []byte, equal iter.Seq[[]string], emit jobs.Emit[[]string, jobs.None]) error {
 		for fields := range equal {
-			if emit(fields, jobs.None{}); args.Unique {
+			emit(fields, jobs.None{})
+			if args.Unique {
 				break
 			}
 		}

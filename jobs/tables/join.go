@@ -101,7 +101,8 @@ var Join = jobs.New("join", "pair the rows of two tables by a key", func(d *jobs
 			for partner := range partners.All() {
 				emit(key, slices.Concat(row, partner))
 			}
-			if anyLeft = true; partners.Len() == 0 && args.Type != "inner" {
+			anyLeft = true
+			if partners.Len() == 0 && args.Type != "inner" {
 				emit(key, append(row, make([]string, len(r.others))...))
 			}
 			t.Count("join.pairs", int64(partners.Len()))

@@ -129,7 +129,8 @@ func appendNumber(dst []byte, text string) []byte {
 	}
 	start := len(dst)
 	dst = binary.BigEndian.AppendUint32(append(dst, 0x80), uint32(len(whole)))
-	if dst = append(append(append(dst, whole...), fraction...), 0); negative && whole+fraction != "" {
+	dst = append(append(append(dst, whole...), fraction...), 0)
+	if negative && whole+fraction != "" {
 		flip(dst[start:])
 	}
 	return dst

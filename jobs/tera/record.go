@@ -58,7 +58,8 @@ func (g *generator) row(row int64) []byte {
 	if row != g.next {
 		g.seek(row)
 	}
-	g.next, g.state = row+1, g.state.timesPlus(multiplier, increment)
+	g.next = row + 1
+	g.state = g.state.timesPlus(multiplier, increment)
 
 	const hex = "0123456789ABCDEF"
 	r := binary.BigEndian.AppendUint64(g.record[:0], g.state.hi)
@@ -90,7 +91,9 @@ const (
 
 func (t *tally) add(record []byte) {
 	crc := int64(crc32.ChecksumIEEE(record))
-	t.Rows, t.Sum, t.Upper = t.Rows+1, t.Sum+crc, t.Upper+crc>>16
+	t.Rows++
+	t.Sum += crc
+	t.Upper += crc >> 16
 }
 
 func (t tally) count(task *jobs.Task) {

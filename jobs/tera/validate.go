@@ -62,7 +62,8 @@ type outline struct {
 
 func (o *outline) add(t *jobs.Task, record []byte, emit jobs.Emit[mark, jobs.None]) error {
 	this := mark{record[:keySize], t.File(), t.Offset()}
-	if o.read.add(record); o.read.Rows == 1 {
+	o.read.add(record)
+	if o.read.Rows == 1 {
 		emit(this, jobs.None{})
 	} else if !o.disordered && bytes.Compare(o.last.Key, this.Key) > 0 {
 		o.disordered = true
@@ -74,7 +75,8 @@ func (o *outline) add(t *jobs.Task, record []byte, emit jobs.Emit[mark, jobs.Non
 }
 
 func (o *outline) finish(t *jobs.Task, emit jobs.Emit[mark, jobs.None]) error {
-	if o.read.count(t); o.read.Rows > 0 {
+	o.read.count(t)
+	if o.read.Rows > 0 {
 		emit(o.last, jobs.None{})
 	}
 	return nil

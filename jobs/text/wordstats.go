@@ -42,7 +42,9 @@ func histogramOf(d *jobs.Driver, in []jobs.In) (h histogram, err error) {
 	}
 	h.lengths, err = h.kept.Pairs().Collect(d)
 	for _, each := range h.lengths {
-		h.count, h.length, h.square = h.count+each.Value, h.length+each.Value*each.Key, h.square+each.Value*each.Key*each.Key
+		h.count += each.Value
+		h.length += each.Value * each.Key
+		h.square += each.Value * each.Key * each.Key
 	}
 	if err == nil && h.count == 0 {
 		err = errors.New("the input has no words")
@@ -109,7 +111,8 @@ var WordMedian = jobs.New("wordmedian", "find the median length of a word", func
 // lengthAt is the length of the word that has this many before it, in order of length.
 func (h histogram) lengthAt(before int64) (length int64) {
 	for i := 0; before >= 0; i++ {
-		length, before = h.lengths[i].Key, before-h.lengths[i].Value
+		length = h.lengths[i].Key
+		before -= h.lengths[i].Value
 	}
 	return length
 }

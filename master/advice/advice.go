@@ -108,7 +108,10 @@ func (p *phase) hotPartition() wire.Hindrance {
 	if p.kind != wire.Reduce {
 		return wire.Hindrance{}
 	} else if len(p.won) == 1 { // two would take half as long
-		return wire.Hindrance{Kind: wire.LoneReducer, Seconds: excess / 2, Cause: fmt.Sprintf("one reducer worked alone for %.1f s", excess), Remedy: "--reducers N shares that work"}
+		return wire.Hindrance{
+			Kind: wire.LoneReducer, Seconds: excess / 2,
+			Cause: fmt.Sprintf("one reducer worked alone for %.1f s", excess), Remedy: "--reducers N shares that work",
+		}
 	}
 	var total float64
 	for _, a := range p.won {
@@ -170,8 +173,10 @@ func (p *phase) spilling() wire.Hindrance {
 	var records int64
 	slots := map[slot]bool{}
 	for _, a := range p.won {
-		if slots[slot{a.Worker, a.Slot}] = true; a.Spilled > 0 {
-			seconds, records = seconds+p.working(a)/3, records+a.Spilled
+		slots[slot{a.Worker, a.Slot}] = true
+		if a.Spilled > 0 {
+			seconds += p.working(a) / 3
+			records += a.Spilled
 		}
 	}
 	smaller := map[wire.TaskKind]string{wire.Map: "lower --split-size", wire.Reduce: "raise --reducers"}[p.kind]

@@ -90,7 +90,9 @@ func (s *Server) cluster(ctx context.Context) (c cluster, err error) {
 		diskOf[disk.ID] = disk
 	}
 	vitals := s.vitals.of(ctx, s.client, workers)
-	c.Workers, c.Jobs, c.Store = []worker{}, append([]wire.JobStatus{}, jobs...), store
+	c.Workers = []worker{}
+	c.Jobs = append([]wire.JobStatus{}, jobs...)
+	c.Store = store
 	for _, w := range workers {
 		c.Workers = append(c.Workers, worker{w, diskOf[w.ID], vitals[w.ID]})
 	}

@@ -49,7 +49,8 @@ const (
 func (s *Server) file(ctx context.Context, query url.Values) (f file, err error) {
 	path := wire.SchemeCluster.Path(query.Get("path"))
 	info, err := wire.StatFile.Call(ctx, s.client, wire.StatQuery{Name: path.Name(), Blocks: blocksShown})
-	if f.entry, f.Blocks = entryOf(info), info.Replicas; err != nil {
+	f.entry, f.Blocks = entryOf(info), info.Replicas
+	if err != nil {
 		return f, err
 	} else if !f.IsFolder {
 		if f.Head, err = s.head(ctx, path); err != nil {

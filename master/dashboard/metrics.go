@@ -79,7 +79,8 @@ func (s *scrape) addCluster(c cluster) {
 func (s *scrape) addJobs(jobs []wire.JobStatus) {
 	states, slots := map[wire.JobState]int{wire.Waiting: 0, wire.Running: 0, wire.Succeeded: 0, wire.Failed: 0, wire.Killed: 0}, map[string]int{}
 	for _, job := range jobs {
-		if states[job.State]++; !job.State.Ended() {
+		states[job.State]++
+		if !job.State.Ended() {
 			slots[label(job.Queue)] += job.Slots
 		}
 	}

@@ -44,7 +44,8 @@ func (v *vitals) of(ctx context.Context, client *wire.Client, workers []wire.Wor
 		})
 	}
 	_ = asking.Wait()
-	v.taken, v.latest = time.Now(), map[wire.WorkerID]*wire.Vitals{}
+	v.taken = time.Now()
+	v.latest = map[wire.WorkerID]*wire.Vitals{}
 	for i, w := range workers {
 		v.latest[w.ID] = answers[i]
 	}

@@ -41,7 +41,9 @@ func (ns *Namespace) Image() Image {
 // know what became of its uploads.
 func (image Image) ForBackup() Image {
 	header := &image.Header
-	header.Strays, header.Uploads, header.Receipts = slices.Concat(header.Strays, header.Uploads), nil, nil
+	header.Strays = slices.Concat(header.Strays, header.Uploads)
+	header.Uploads = nil
+	header.Receipts = nil
 	return image
 }
 

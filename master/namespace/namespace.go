@@ -46,7 +46,8 @@ func New() *Namespace {
 }
 
 func (n *node) set(name string, child *node) {
-	if n.children[name], n.sorted = child, nil; child == nil {
+	n.children[name], n.sorted = child, nil
+	if child == nil {
 		delete(n.children, name)
 	}
 }

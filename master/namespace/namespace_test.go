@@ -70,7 +70,8 @@ func TestNamespaceAgreesWithAFlatModel(t *testing.T) {
 				for dir := name; dir != "/"; dir = path.Dir(dir) {
 					succeeds, next[dir] = succeeds && m[dir] == wire.FileID{}, wire.FileID{}
 				}
-				if agree(ns.Apply(Operation{MakeFolders: name}).Err, succeeds); succeeds {
+				agree(ns.Apply(Operation{MakeFolders: name}).Err, succeeds)
+				if succeeds {
 					m = next
 				}
 			},
@@ -78,7 +79,8 @@ func TestNamespaceAgreesWithAFlatModel(t *testing.T) {
 				name, replace := names.Draw(t, "name"), rapid.Bool().Draw(t, "replace")
 				_, taken := m[name]
 				id, err := put(ns, name, replace)
-				if agree(err, m.isFolder(path.Dir(name)) && (!taken || replace && !m.isFolder(name))); err == nil {
+				agree(err, m.isFolder(path.Dir(name)) && (!taken || replace && !m.isFolder(name)))
+				if err == nil {
 					m[name], ever = id, append(ever, id)
 				}
 			},
@@ -89,7 +91,8 @@ func TestNamespaceAgreesWithAFlatModel(t *testing.T) {
 					moves = append(moves, wire.Rename{From: names.Draw(t, "from"), To: names.Draw(t, "to")})
 					succeeds = succeeds && next.rename(moves[len(moves)-1])
 				}
-				if agree(ns.Apply(Operation{Rename: moves}).Err, succeeds); succeeds {
+				agree(ns.Apply(Operation{Rename: moves}).Err, succeeds)
+				if succeeds {
 					m = next
 				}
 			},
@@ -109,7 +112,8 @@ func TestNamespaceAgreesWithAFlatModel(t *testing.T) {
 			"": func(t *rapid.T) {
 				got := model{}
 				for _, entry := range ns.Image().Entries {
-					if got[entry.Name] = (wire.FileID{}); entry.File != nil {
+					got[entry.Name] = (wire.FileID{})
+					if entry.File != nil {
 						got[entry.Name] = entry.File.ID
 					}
 				}

@@ -44,7 +44,9 @@ func (ns *Namespace) List(query wire.ListQuery) (page wire.ListPage, err error) 
 			break
 		}
 		info := folder.children[name].info(name)
-		if page.Entries, weight = append(page.Entries, info), weight+1; info.File != nil {
+		page.Entries = append(page.Entries, info)
+		weight++
+		if info.File != nil {
 			weight += info.File.BlockCount()
 		}
 	}

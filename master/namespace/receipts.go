@@ -22,5 +22,6 @@ func (r *receipts) add(receipt Receipt) {
 		delete(r.begun, r.order[0].Call)
 		r.order = r.order[1:]
 	}
-	r.order, r.begun[receipt.Call] = append(r.order, receipt), receipt.Begun
+	r.order = append(r.order, receipt)
+	r.begun[receipt.Call] = receipt.Begun
 }

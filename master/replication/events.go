@@ -16,7 +16,8 @@ func (m *Map) Join(now time.Time, report wire.Registration) (foreign int) {
 	n := m.nodes[report.Node.Worker]
 	if n == nil {
 		n = &node{blocks: map[*block]bool{}}
-		m.nodes[report.Node.Worker], m.roster = n, append(m.roster, n)
+		m.nodes[report.Node.Worker] = n
+		m.roster = append(m.roster, n)
 	}
 	for b := range n.blocks {
 		m.dropReplica(n, b)

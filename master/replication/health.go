@@ -6,7 +6,9 @@ import "mrw/wire"
 func (m *Map) Health() wire.StoreHealth {
 	health := wire.StoreHealth{Foreign: m.foreign}
 	for _, file := range m.ns.Files() {
-		health.Files, health.Bytes, health.Blocks = health.Files+1, health.Bytes+file.Size, health.Blocks+file.BlockCount()
+		health.Files++
+		health.Bytes += file.Size
+		health.Blocks += file.BlockCount()
 		for index := range file.BlockCount() {
 			var live int
 			if b := m.find(file.Block(index).ID); b != nil {

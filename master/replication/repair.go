@@ -39,7 +39,8 @@ func (b *block) census() (c census) {
 		if r.state != intact || r.node.draining {
 			continue
 		}
-		if c.all = append(c.all, r.node); r.node.alive {
+		c.all = append(c.all, r.node)
+		if r.node.alive {
 			c.live = append(c.live, r.node)
 		}
 	}
@@ -82,7 +83,8 @@ func (m *Map) review(b *block) {
 		c = b.census()
 	}
 	if urgency := uint8(min(len(c.live), len(m.needy)-1)); c.wantsCopy(file) && b.copy == nil && b.queued != urgency+1 {
-		b.queued, m.needy[urgency] = urgency+1, append(m.needy[urgency], b)
+		b.queued = urgency + 1
+		m.needy[urgency] = append(m.needy[urgency], b)
 	}
 }
 
@@ -126,7 +128,8 @@ func (m *Map) startCopies() {
 			} else if m.startCopy(b) {
 				b.queued = 0
 			} else {
-				passed[urgency], waiting = append(passed[urgency], b), waiting+1
+				passed[urgency] = append(passed[urgency], b)
+				waiting++
 			}
 		}
 		m.needy[urgency] = append(queue, passed[urgency]...)
@@ -139,8 +142,9 @@ func (m *Map) startCopy(b *block) (done bool) {
 	fate, file := m.ns.Fate(b.id)
 	c := b.census()
 	sources := m.Locate(b.id)
-	if fate != namespace.Wanted || b.copy != nil || b.beyondRepair || m.find(b.id) != b || !c.wantsCopy(file) || len(sources) == 0 || len(sources) == 1 && sources[0].Corrupt {
-		return true // several corrupt replicas may still make one whole
+	hasSource := len(sources) > 1 || len(sources) == 1 && !sources[0].Corrupt // two damaged replicas may add up to a whole one
+	if fate != namespace.Wanted || m.find(b.id) != b || b.copy != nil || b.beyondRepair || !hasSource || !c.wantsCopy(file) {
+		return true
 	}
 	wanted := file.Block(b.id.Index)
 	needsOtherRack := len(c.all) >= file.Replicas || len(c.all) > 0 && inRack(c.all, c.all[0].Rack) == len(c.all)
@@ -167,7 +171,8 @@ func (m *Map) startCopy(b *block) (done bool) {
 	if to == nil || from.sourcing >= copiesPerNode {
 		return false
 	}
-	b.copy, to.copying = &transfer{from, to}, append(to.copying, b)
+	b.copy = &transfer{from, to}
+	to.copying = append(to.copying, b)
 	from.sourcing++
 	to.promised += wanted.Length
 	m.order(to, wire.BlockCommand{Copy: &wire.CopyOrder{Block: wanted, Sources: sources}})
@@ -178,6 +183,7 @@ func (m *Map) endCopy(to *node, id wire.BlockID) {
 	if i := slices.IndexFunc(to.copying, func(b *block) bool { return b.id == id }); i >= 0 {
 		b := to.copying[i]
 		b.copy.from.sourcing--
-		b.copy, to.copying = nil, slices.Delete(to.copying, i, i+1)
+		b.copy = nil
+		to.copying = slices.Delete(to.copying, i, i+1)
 	}
 }

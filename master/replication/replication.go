@@ -127,7 +127,8 @@ func (m *Map) addReplica(n *node, stored wire.Block) *block {
 	}
 	b.beyondRepair = false
 	if r := b.on(n); r == nil {
-		b.replicas, n.blocks[b] = append(b.replicas, replica{n, stored.Length, intact}), true
+		b.replicas = append(b.replicas, replica{n, stored.Length, intact})
+		n.blocks[b] = true
 	} else if r.state != deleting {
 		r.length, r.state = stored.Length, intact
 	}
@@ -145,7 +146,8 @@ func (m *Map) dropReplica(n *node, b *block) {
 	for len(blocks) > 0 && blocks[len(blocks)-1] == nil {
 		blocks = blocks[:len(blocks)-1]
 	}
-	if m.files[b.id.File] = blocks; len(blocks) == 0 {
+	m.files[b.id.File] = blocks
+	if len(blocks) == 0 {
 		delete(m.files, b.id.File)
 	}
 }

@@ -55,7 +55,8 @@ func (f *fake) space() wire.Space { return wire.Space{Used: int64(len(f.blocks))
 func (w *world) join(f *fake) {
 	report := wire.Registration{Node: f.Node, Space: f.space()}
 	for id, good := range f.blocks {
-		if report.Blocks = append(report.Blocks, wire.Block{ID: id, Length: 1}); !good {
+		report.Blocks = append(report.Blocks, wire.Block{ID: id, Length: 1})
+		if !good {
 			report.Corrupt = append(report.Corrupt, id)
 		}
 	}
@@ -77,7 +78,8 @@ func (w *world) report(f *fake, report wire.BlockReport) {
 func (w *world) deliver() {
 	for _, order := range w.m.TakeOrders() {
 		f := w.worker(order.To)
-		if f.inbox = append(f.inbox, order.Command); !f.up {
+		f.inbox = append(f.inbox, order.Command)
+		if !f.up {
 			w.Fatalf("an order for %s, which is away", f.Name)
 		} else if order.Command.Copy != nil {
 			w.copies = append(w.copies, order.Command.Copy.Block.ID)
@@ -207,7 +209,8 @@ func TestAnyHistoryLosesNothingAndHeals(t *testing.T) {
 		w.run(3 * delay)
 		for name, file := range w.files {
 			racks := racksOf(w.goodCopies(file.Block(0).ID))
-			if replicas += len(racks); len(racks) != file.Replicas || len(racks) > 1 && len(slices.Compact(slices.Clone(racks))) == 1 {
+			replicas += len(racks)
+			if len(racks) != file.Replicas || len(racks) > 1 && len(slices.Compact(slices.Clone(racks))) == 1 {
 				t.Fatalf("seed %d: %s wants %d replicas, and has them in racks %v", seed, name, file.Replicas, racks)
 			}
 		}
@@ -240,7 +243,8 @@ func TestRepairWaitsThenServesTheNeediestAtABoundedRate(t *testing.T) {
 	}
 	w.leave(w.workers[0])
 	w.leave(w.workers[2])
-	if w.run(delay - time.Second); len(w.copies) > 0 {
+	w.run(delay - time.Second)
+	if len(w.copies) > 0 {
 		t.Fatal("copying began while the workers could be restarting")
 	}
 	clear(w.workers[0].blocks)
@@ -259,14 +263,17 @@ func TestRestartedMasterWaitsForReports(t *testing.T) {
 	holders := w.put("/kept", 3, "")
 	w.m = New(w.ns, w.now, delay, 1)
 	for _, f := range w.workers {
-		if w.leave(f); !slices.Contains(holders[1:], f) {
+		w.leave(f)
+		if !slices.Contains(holders[1:], f) {
 			w.join(f)
 		}
 	}
-	if w.run(delay - time.Second); len(w.copies) > 0 {
+	w.run(delay - time.Second)
+	if len(w.copies) > 0 {
 		t.Error("copying began before all workers had time to report")
 	}
-	if w.run(2 * time.Second); len(w.copies) != 2 {
+	w.run(2 * time.Second)
+	if len(w.copies) != 2 {
 		t.Errorf("%d copies after the wait", len(w.copies))
 	}
 }
@@ -281,7 +288,8 @@ func (w *world) corrupt(name string, holders ...*fake) {
 func TestBlockBeyondRepairIsTriedOnce(t *testing.T) {
 	w := newWorld(t, 1, 4)
 	w.corrupt("/a", w.put("/a", 3, "")...)
-	if w.run(time.Minute); len(w.copies) != 1 || len(w.m.Locate(w.copies[0])) != 3 {
+	w.run(time.Minute)
+	if len(w.copies) != 1 || len(w.m.Locate(w.copies[0])) != 3 {
 		t.Errorf("%d copies were tried", len(w.copies))
 	}
 }
@@ -291,7 +299,8 @@ func TestCorruptReplicaMakesRoomForItsReplacement(t *testing.T) {
 	holders := w.put("/a", 3, "")
 	holders[0].free = 0
 	w.corrupt("/a", holders[0])
-	if w.run(delay); len(w.goodCopies(w.files["/a"].Block(0).ID)) != 3 {
+	w.run(delay)
+	if len(w.goodCopies(w.files["/a"].Block(0).ID)) != 3 {
 		t.Error("it was not replaced")
 	}
 }
@@ -302,7 +311,8 @@ func TestOldNamespaceTrimsNothing(t *testing.T) {
 	holder.blocks[wire.BlockID{File: wire.FileID{Epoch: 9, Serial: 9}}] = true
 	w.join(holder)
 	w.apply(namespace.Operation{SetReplicas: &wire.ReplicasRequest{Name: "/a", Replicas: 1}})
-	if w.run(delay); len(w.goodCopies(w.files["/a"].Block(0).ID)) != 3 || len(holder.blocks) != 2 {
+	w.run(delay)
+	if len(w.goodCopies(w.files["/a"].Block(0).ID)) != 3 || len(holder.blocks) != 2 {
 		t.Error("something was deleted")
 	}
 }

@@ -41,7 +41,9 @@ func (s *Scheduler) launch(t *task, w *worker) {
 	j := t.job
 	t.tries++
 	a := &attempt{id: wire.AttemptID{Job: j.ID, Task: t.id, Term: s.term, Try: t.tries}, task: t, worker: w, place: len(j.live)}
-	a.started, a.advanced, a.retry = s.now, s.now, t.tries > 1
+	a.started = s.now
+	a.advanced = s.now
+	a.retry = t.tries > 1
 	if a.backup = len(t.attempts) > 0; a.backup {
 		t.backups++
 		j.mishaps[wire.BackupAttempts]++
@@ -49,12 +51,15 @@ func (s *Scheduler) launch(t *task, w *worker) {
 		s.note(j, wire.BackupStarted, "%s would take another %v on worker %s, so a backup starts on worker %s",
 			t.id, straggler.left.Round(100*time.Millisecond), straggler.worker.Name, w.Name)
 	}
-	s.attempts[a.id], j.live, j.used[w] = a, append(j.live, a), true
+	s.attempts[a.id] = a
+	j.live = append(j.live, a)
+	j.used[w] = true
 	t.attempts = append(t.attempts, a)
 	t.setState(running)
 	if t.id.Kind.TakesSlot() {
 		a.width = j.width(w)
-		a.queued, t.step.plannedAt = s.now.Sub(cmp.Or(t.step.plannedAt, s.now)), time.Time{}
+		a.queued = s.now.Sub(cmp.Or(t.step.plannedAt, s.now))
+		t.step.plannedAt = time.Time{}
 		if j.owed >= a.width {
 			j.owed -= a.width
 			j.use(usage{slots: -a.width})
@@ -130,7 +135,8 @@ func (s *Scheduler) retire(a *attempt, counters wire.Counters) {
 	j.live[a.place], last.place = last, a.place
 	j.live, j.dying = j.live[:len(j.live)-1], j.dying-1
 	w.dismiss(a)
-	if s.keepRecord(a, counters); a.heir != nil {
+	s.keepRecord(a, counters)
+	if a.heir != nil {
 		a.heir.bequests--
 	}
 	delete(s.attempts, a.id)
@@ -149,7 +155,8 @@ func (e Progressed) apply(s *Scheduler) error {
 	if e.Fraction > a.fraction {
 		a.fraction, a.advanced = e.Fraction, s.now
 	}
-	if a.size, a.wait = cmp.Or(e.Bytes, a.size), e.Wait; e.Fetched {
+	a.size, a.wait = cmp.Or(e.Bytes, a.size), e.Wait
+	if e.Fetched {
 		a.inputTime = cmp.Or(a.inputTime, s.now.Sub(a.started))
 		a.stopFetching()
 	}
@@ -168,7 +175,8 @@ func (e Finished) apply(s *Scheduler) error {
 	if a == nil {
 		return nil
 	}
-	switch a.hasLog = a.hasLog || e.HasLog; {
+	a.hasLog = a.hasLog || e.HasLog
+	switch {
 	case a.dying:
 	case e.Failure != nil:
 		a.fate, a.reason, a.detail = wire.FateLost, e.Failure.Message, e.Failure.Detail

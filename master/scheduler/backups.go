@@ -70,7 +70,8 @@ func (s *Scheduler) learnPace(a *attempt, outcome wire.Outcome) {
 		a.task.job.slow[a.worker] = took.duration > slowFactor*expected+minBackupGain
 	}
 	p.samples = append(p.samples[max(len(p.samples)+1-maxSamples, 0):], took)
-	if p.sampled++; p.sampled < maxSamples || p.sampled%maxSamples == 0 {
+	p.sampled++
+	if p.sampled < maxSamples || p.sampled%maxSamples == 0 {
 		p.median = sample{}
 	}
 	if a.backup {
@@ -116,8 +117,10 @@ func (s *Scheduler) findStragglers(st *step) {
 		if a.backup {
 			allowed--
 		}
-		if a.left = s.timeLeft(a); s.working(a) >= minBackupGain && s.lags(a, p) {
-			if j.slow[a.worker] = true; len(a.task.attempts) == 1 && a.task.backups < maxBackupsPerTask {
+		a.left = s.timeLeft(a)
+		if s.working(a) >= minBackupGain && s.lags(a, p) {
+			j.slow[a.worker] = true
+			if len(a.task.attempts) == 1 && a.task.backups < maxBackupsPerTask {
 				late = append(late, a)
 			}
 		}

@@ -69,7 +69,8 @@ func (s *Scheduler) acceptMapOutput(t *task, holder *worker, outcome wire.Outcom
 	}
 	st.digest += outcome.Digest.Mix(index)
 	t.accept(outcome)
-	t.result.holder, st.held[holder] = holder, append(st.held[holder], t)
+	t.result.holder = holder
+	st.held[holder] = append(st.held[holder], t)
 	st.outputs = append(st.outputs, wire.MapOutput{Attempt: outcome.Attempt, Digest: outcome.Digest, Worker: holder.Worker, Address: holder.Address})
 
 	changed := before != nil && before.digest != outcome.Digest
@@ -109,7 +110,8 @@ func (s *Scheduler) rollBack(st *step, runningToo bool) {
 	}
 	st.job.mishaps[wire.Rollbacks]++
 	s.note(st.job, wire.RolledBack, "a map wrote something else when it ran again, so the reducers start over")
-	if st.rollbacks++; st.rollbacks > maxRollbacks {
+	st.rollbacks++
+	if st.rollbacks > maxRollbacks {
 		s.failJob(st.job, wire.BlameJob, "the reducers started over %d times, because maps were lost and wrote something else when they ran again", maxRollbacks)
 	}
 }

@@ -46,7 +46,8 @@ func (s *Scheduler) offer(w *worker) bool {
 	}
 	best := s.neediest(w, w.willFit)
 	if best != nil && !w.fits(best.job) {
-		if s.holding = true; best.job.owed > 0 {
+		s.holding = true
+		if best.job.owed > 0 {
 			return false
 		}
 		best = s.neediest(w, func(j *job) bool { return j.isNewcomer() && w.fits(j) }) // a held slot may be idle for long

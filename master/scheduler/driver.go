@@ -32,7 +32,8 @@ func (e Plan) apply(s *Scheduler) error {
 		return wire.Errorf(wire.ErrInvalid, "a step has at most %d maps and %d reducers", wire.MaxMaps, wire.MaxReducers)
 	}
 	for first, end, pieces := 0, 1, 0; end <= len(e.Splits); end++ {
-		if pieces += len(e.Splits[end-1].Pieces); pieces >= piecesPerChunk || end == len(e.Splits) {
+		pieces += len(e.Splits[end-1].Pieces)
+		if pieces >= piecesPerChunk || end == len(e.Splits) {
 			s.record(Fact{Job: j.ID, Splits: &SplitChunk{first, e.Splits[first:end]}})
 			first, pieces = end, 0
 		}

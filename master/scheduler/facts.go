@@ -85,23 +85,27 @@ func (s *Scheduler) enact(fact Fact) {
 	case fact.StepDone != nil:
 		j.open.finish(*fact.StepDone)
 	case fact.Printed != nil:
-		j.printed, j.printedBytes = append(j.printed, *fact.Printed), j.printedBytes+len(*fact.Printed)
+		j.printed = append(j.printed, *fact.Printed)
+		j.printedBytes += len(*fact.Printed)
 	case fact.Publishing != nil:
 		j.publication = fact.Publishing
 	case fact.Decided != nil:
 		j.verdict = fact.Decided
 	case fact.Mishaps != nil:
 		maps.Copy(j.mishaps, fact.Mishaps.Counters)
-		j.events, j.noted = slices.Clip(fact.Mishaps.Events), false
+		j.events = slices.Clip(fact.Mishaps.Events)
+		j.noted = false
 	case fact.Attempts != nil:
-		j.recorded, j.unlogged = j.recorded+len(fact.Attempts), nil
+		j.recorded += len(fact.Attempts)
+		j.unlogged = nil
 	case fact.Ended != nil:
 		if j != nil {
 			s.closeAccount(j)
 		}
 		s.active = slices.DeleteFunc(s.active, func(other *job) bool { return other == j })
 		j = &job{Job: wire.Job{ID: fact.Job}, final: fact.Ended}
-		if s.jobs[j.ID], s.history = j, append(s.history, j); len(s.history) > MaxHistory {
+		s.jobs[j.ID], s.history = j, append(s.history, j)
+		if len(s.history) > MaxHistory {
 			delete(s.jobs, s.history[0].ID)
 			s.history = s.history[1:]
 		}

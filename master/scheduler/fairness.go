@@ -33,14 +33,17 @@ func (s *Scheduler) openAccount(j *job) {
 
 func (s *Scheduler) closeAccount(j *job) {
 	j.forgive()
-	if j.account.jobs--; j.account.jobs == 0 {
+	j.account.jobs--
+	if j.account.jobs == 0 {
 		delete(s.accounts, j.account.name)
 	}
 }
 
 func (j *job) use(more usage) {
 	for _, u := range []*usage{&j.usage, &j.account.usage} {
-		u.slots, u.drivers, u.served = u.slots+more.slots, u.drivers+more.drivers, u.served+more.served
+		u.slots += more.slots
+		u.drivers += more.drivers
+		u.served += more.served
 	}
 }
 

@@ -51,7 +51,9 @@ type job struct {
 
 func newJob(submission Submission) *job {
 	j := &job{Job: submission.Job, submitted: submission.At, mishaps: wire.Counters{}}
-	j.used, j.slow, j.damaged = map[*worker]bool{}, map[*worker]bool{}, map[*worker]int{}
+	j.used = map[*worker]bool{}
+	j.slow = map[*worker]bool{}
+	j.damaged = map[*worker]int{}
 	j.driver = task{id: wire.TaskID{Kind: wire.Driver}, job: j}
 	j.cleanup = task{id: wire.TaskID{Kind: wire.Cleanup}, job: j}
 	return j

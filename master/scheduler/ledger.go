@@ -33,18 +33,22 @@ func weigh(records []wire.AttemptRecord) (bytes int) {
 // Add takes the next fact of the log.
 func (l *Ledger) Add(fact Fact) {
 	if l.active == nil {
-		l.active, l.mishaps, l.attempts = map[wire.JobID][]Fact{}, map[wire.JobID]*Mishaps{}, map[wire.JobID][]wire.AttemptRecord{}
+		l.active = map[wire.JobID][]Fact{}
+		l.mishaps = map[wire.JobID]*Mishaps{}
+		l.attempts = map[wire.JobID][]wire.AttemptRecord{}
 	}
 	switch {
 	case fact.Attempts != nil:
-		l.attempts[fact.Job], l.recordBytes = append(l.attempts[fact.Job], fact.Attempts...), l.recordBytes+weigh(fact.Attempts)
+		l.attempts[fact.Job] = append(l.attempts[fact.Job], fact.Attempts...)
+		l.recordBytes += weigh(fact.Attempts)
 		for i := 0; i < len(l.ended) && l.recordBytes > maxRecordBytes; i++ {
 			l.dropAttempts(l.ended[i].Job)
 		}
 	case fact.Mishaps != nil:
 		l.mishaps[fact.Job] = fact.Mishaps
 	case fact.Ended != nil:
-		if l.ended = append(l.ended, fact); len(l.ended) > MaxHistory {
+		l.ended = append(l.ended, fact)
+		if len(l.ended) > MaxHistory {
 			l.dropAttempts(l.ended[0].Job)
 			l.ended = slices.Delete(l.ended, 0, 1)
 		}
@@ -90,7 +94,8 @@ func (l *Ledger) History() (facts []Fact) {
 func (l *Ledger) Facts() []Fact {
 	facts := l.History()
 	for _, job := range l.order {
-		if facts = l.withAttempts(append(facts, l.active[job]...), job); l.mishaps[job] != nil {
+		facts = l.withAttempts(append(facts, l.active[job]...), job)
+		if l.mishaps[job] != nil {
 			facts = append(facts, Fact{Job: job, Mishaps: l.mishaps[job]})
 		}
 	}

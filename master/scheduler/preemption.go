@@ -133,7 +133,8 @@ func (s *Scheduler) victimsOn(w *worker, j *job) (victims []*attempt) {
 			}
 		}
 		if j.deserves(width, v, ofJob, ofQueue) || j.mayTakeLast(v) && a.task.yields < maxYieldsToNew {
-			if victims, room = append(victims, a), room+a.width; room >= width {
+			victims, room = append(victims, a), room+a.width
+			if room >= width {
 				return victims
 			}
 		}

@@ -43,7 +43,8 @@ func (s *Scheduler) status(j *job) wire.JobStatus {
 		Submitted: j.submitted, Seconds: s.now.Sub(j.submitted).Seconds(), Counters: wire.EngineCounters(),
 	}
 	if j.verdict == nil {
-		if status.WaitingFor = s.waitingFor(j); j.driver.state == pending && len(j.steps) == 0 {
+		status.WaitingFor = s.waitingFor(j)
+		if j.driver.state == pending && len(j.steps) == 0 {
 			status.State = wire.Waiting
 		}
 	}
@@ -61,7 +62,8 @@ func (st *step) phaseStatus(kind wire.TaskKind) wire.PhaseStatus {
 	if st.result != nil || len(p.tasks) == 0 {
 		return status
 	}
-	status.Done, status.Running = p.count[done]+p.count[dormant], p.count[running]
+	status.Done = p.count[done] + p.count[dormant]
+	status.Running = p.count[running]
 	work := float64(status.Done)
 	for _, a := range st.job.live {
 		if a.task.step == st && a.id.Task.Kind == kind && !a.dying && a == a.task.attempts[0] {
@@ -78,7 +80,8 @@ func (s *Scheduler) Workers() []wire.WorkerStatus {
 	for _, w := range s.roster {
 		status := w.Status(w.state())
 		status.Busy, status.Drivers = w.busy, w.drivers
-		status.Succeeded, status.Failed = w.fates[wire.FateSucceeded], w.fates[wire.FateFailed]+w.fates[wire.FateLost]
+		status.Succeeded = w.fates[wire.FateSucceeded]
+		status.Failed = w.fates[wire.FateFailed] + w.fates[wire.FateLost]
 		list = append(list, status)
 	}
 	return list

@@ -26,7 +26,8 @@ func (a *attempt) describe(now time.Time) wire.AttemptRecord {
 	record := wire.AttemptRecord{
 		TaskID: a.id.Task, Term: a.id.Term, Try: a.id.Try, Backup: a.backup, Retry: a.retry, HasLog: a.hasLog,
 		Worker: a.worker.Worker, Name: a.worker.Name, Slot: a.slot,
-		Fate: cmp.Or(a.fate, wire.FateRunning), Start: a.started.Sub(submitted).Seconds(), End: now.Sub(submitted).Seconds(), Queued: a.queued.Seconds(), InputBytes: a.size,
+		Fate: cmp.Or(a.fate, wire.FateRunning), Start: a.started.Sub(submitted).Seconds(), End: now.Sub(submitted).Seconds(),
+		Queued: a.queued.Seconds(), InputBytes: a.size,
 	}
 	if a.fate == "" && a.id.Task.Kind == wire.Reduce {
 		record.Fraction = max(a.fraction-wire.FetchShare, 0) / (1 - wire.FetchShare)
@@ -38,14 +39,17 @@ func (a *attempt) describe(now time.Time) wire.AttemptRecord {
 	}
 	if a.id.Task.Kind == wire.Map {
 		split := a.task.step.splits[a.id.Task.Index]
-		if record.Input = split.String(); split.Pieces[0].File == "" {
+		record.Input = split.String()
+		if split.Pieces[0].File == "" {
 			record.InputBytes = 0 // its length is in rows
 		} else {
 			record.Offset, record.Unsplittable = split.Pieces[0].Offset, split.Unsplittable
 		}
 	}
 	if a.fate != wire.FateSucceeded {
-		record.Reason, record.Detail, record.LogTail = clip(a.reason, maxEventBytes), clip(a.detail, maxRecordText), a.logTail
+		record.Reason = clip(a.reason, maxEventBytes)
+		record.Detail = clip(a.detail, maxRecordText)
+		record.LogTail = a.logTail
 	}
 	return record
 }
@@ -57,11 +61,14 @@ func (s *Scheduler) keepRecord(a *attempt, counters wire.Counters) {
 		return
 	}
 	if a.fate == wire.FateSucceeded {
-		record.InputBytes, record.OutputBytes = counters[wire.MapInputBytes]+counters[wire.ShuffleBytes], counters[wire.OutputBytes]
-		record.Emitted, record.Spilled = counters[wire.MapOutputRecords]+counters[wire.ReduceOutputRecords], counters[wire.SpilledRecords]
+		record.InputBytes = counters[wire.MapInputBytes] + counters[wire.ShuffleBytes]
+		record.OutputBytes = counters[wire.OutputBytes]
+		record.Emitted = counters[wire.MapOutputRecords] + counters[wire.ReduceOutputRecords]
+		record.Spilled = counters[wire.SpilledRecords]
 	}
 	if record.Detail != "" || record.LogTail != "" {
-		if j.recordsWithText++; j.recordsWithText > maxRecordsWithText {
+		j.recordsWithText++
+		if j.recordsWithText > maxRecordsWithText {
 			record.Detail, record.LogTail = "", ""
 		}
 	}

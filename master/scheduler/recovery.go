@@ -44,7 +44,8 @@ func (s *Scheduler) recover(a *attempt, failure wire.Failure) {
 		j.mishaps[wire.FailedAttempts]++
 		s.note(j, wire.AttemptFailed, "%s failed %s", t.id, where)
 		t.retryAwayFrom(w)
-		if t.failedOn = append(t.failedOn, w); len(t.failedOn) >= maxFailures {
+		t.failedOn = append(t.failedOn, w)
+		if len(t.failedOn) >= maxFailures {
 			failure.Message = fmt.Sprintf("%s failed %d times, last on worker %s%s: %s",
 				t.id, len(t.failedOn), w.Name, t.reading(failure.Reading), failure.Message)
 			s.giveUp(t, failure)
@@ -54,7 +55,8 @@ func (s *Scheduler) recover(a *attempt, failure wire.Failure) {
 
 // retryAwayFrom puts the task first in line, so that a job that must fail does so soon.
 func (t *task) retryAwayFrom(w *worker) {
-	if t.avoid = append(t.avoid, w); t.step != nil {
+	t.avoid = append(t.avoid, w)
+	if t.step != nil {
 		t.step.phase(t.id.Kind).retries.push(t)
 	}
 }
@@ -76,7 +78,8 @@ func (s *Scheduler) loseAttempt(t *task, reason string) {
 }
 
 func (s *Scheduler) chargeLoss(t *task, reason string) {
-	if t.losses++; t.losses >= maxLosses {
+	t.losses++
+	if t.losses >= maxLosses {
 		s.giveUp(t, wire.Failure{Blame: wire.BlameNobody, Message: fmt.Sprintf("%s was lost %d times; the last time, %s", t.id, t.losses, reason)})
 	}
 }
@@ -137,7 +140,8 @@ func (s *Scheduler) discardMapOutput(t *task, reader *worker, reason string) {
 	s.chargeLoss(t, fmt.Sprintf("worker %s could not read its output from worker %s: %s", reader.Name, holder.Name, reason))
 
 	// A disk that has damaged this many is not worth finding out about one by one.
-	if j.damaged[holder]++; j.damaged[holder] >= maxStrikes && j.verdict == nil {
+	j.damaged[holder]++
+	if j.damaged[holder] >= maxStrikes && j.verdict == nil {
 		s.bench(j, holder, "its map outputs keep turning out damaged")
 		for _, other := range t.step.takeOutputs(holder) {
 			other.dropOutput()
@@ -146,7 +150,8 @@ func (s *Scheduler) discardMapOutput(t *task, reader *worker, reason string) {
 }
 
 func (t *task) dropOutput() {
-	t.result.holder, t.step.asleep = nil, append(t.step.asleep, t)
+	t.result.holder = nil
+	t.step.asleep = append(t.step.asleep, t)
 	t.setState(dormant)
 }
 

@@ -188,7 +188,8 @@ func (p *player) name(a wire.AttemptID) string {
 	if !a.Task.Kind.TakesSlot() {
 		name = fmt.Sprintf("%.1s.%d", a.Task.Kind, a.Try)
 	}
-	if name += strings.Repeat("'", int(a.Term-1)); a.Job != "j" {
+	name += strings.Repeat("'", int(a.Term-1))
+	if a.Job != "j" {
 		name = string(a.Job) + "/" + name
 	}
 	p.attempts[name] = a

@@ -47,7 +47,8 @@ func (t *task) setState(state taskState) {
 	if t.step != nil {
 		p := t.step.phase(t.id.Kind)
 		p.count[t.state]--
-		if p.count[state]++; state == pending {
+		p.count[state]++
+		if state == pending {
 			t.step.enqueue(t)
 		}
 	}

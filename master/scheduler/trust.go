@@ -51,13 +51,17 @@ func (s *Scheduler) bench(j *job, w *worker, reason string) {
 	if !w.usable() || !slices.ContainsFunc(s.roster, func(other *worker) bool { return other != w && other.usable() && j.runsOn(other) }) {
 		return
 	}
-	w.benchTime, w.strikes = min(max(2*w.benchTime, firstBench), maxBench), 0
-	w.benchedUntil, s.benched, s.stirred = s.now.Add(w.benchTime), append(s.benched, w), true
+	w.benchTime = min(max(2*w.benchTime, firstBench), maxBench)
+	w.strikes = 0
+	w.benchedUntil = s.now.Add(w.benchTime)
+	s.benched = append(s.benched, w)
+	s.stirred = true
 	s.note(j, wire.WorkerBenched, "worker %s gets no tasks for %v: %s", w.Name, w.benchTime, reason)
 }
 
 func (s *Scheduler) strike(j *job, w *worker, reason string) {
-	if w.strikes++; w.strikes >= maxStrikes {
+	w.strikes++
+	if w.strikes >= maxStrikes {
 		s.bench(j, w, reason)
 	}
 }
@@ -99,7 +103,8 @@ func (s *Scheduler) shun(j *job) {
 		}
 		worst := slices.MaxFunc(involved, func(a, b *worker) int { return cmp.Compare(degree[a], degree[b]) })
 		touches := func(r rift) bool { return r.reader == worst || r.holder == worst }
-		if j.shunned = append(j.shunned, worst); !slices.Contains(before, worst) {
+		j.shunned = append(j.shunned, worst)
+		if !slices.Contains(before, worst) {
 			r := open[slices.IndexFunc(open, touches)]
 			s.note(j, wire.WorkerShunned, "worker %s cannot reach worker %s, so the job goes on without %s", r.reader.Name, r.holder.Name, worst.Name)
 			s.withdraw(j, worst)

@@ -36,7 +36,9 @@ func (w *worker) admit(a *attempt) {
 		}
 		w.taken[a.slot] = true
 	}
-	w.attempts, w.busy, w.drivers = append(w.attempts, a), w.busy+a.width, w.drivers+a.holding(+1).drivers
+	w.attempts = append(w.attempts, a)
+	w.busy += a.width
+	w.drivers += a.holding(+1).drivers
 }
 
 func (w *worker) dismiss(a *attempt) {
@@ -44,7 +46,9 @@ func (w *worker) dismiss(a *attempt) {
 	if a.width > 0 {
 		w.taken[a.slot] = false
 	}
-	w.attempts, w.busy, w.drivers = without(w.attempts, a), w.busy-a.width, w.drivers+a.holding(-1).drivers
+	w.attempts = without(w.attempts, a)
+	w.busy -= a.width
+	w.drivers += a.holding(-1).drivers
 }
 
 func (w *worker) state() wire.WorkerState {
@@ -65,11 +69,13 @@ func (e WorkerJoined) apply(s *Scheduler) error {
 	w := s.workers[e.Node.Worker]
 	if w == nil {
 		w = &worker{fates: map[wire.Fate]int{}}
-		s.workers[e.Node.Worker], s.roster = w, append(s.roster, w)
+		s.workers[e.Node.Worker] = w
+		s.roster = append(s.roster, w)
 	}
 	s.lose(w)
 	w.Node, w.alive, w.draining, w.dismissed = e.Node, true, false, false
-	w.benchedUntil, s.benched = time.Time{}, without(s.benched, w)
+	w.benchedUntil = time.Time{}
+	s.benched = without(s.benched, w)
 	s.freed = append(s.freed, w)
 
 	for _, interrupted := range e.Interrupted {
@@ -130,7 +136,9 @@ func (s *Scheduler) lose(w *worker) {
 	for len(w.attempts) > 0 {
 		a := w.attempts[0]
 		if !a.dying {
-			a.fate, a.reason, interrupted[a.task.job] = wire.FateLost, reason, append(interrupted[a.task.job], a.task)
+			a.fate = wire.FateLost
+			a.reason = reason
+			interrupted[a.task.job] = append(interrupted[a.task.job], a.task)
 		}
 		s.retire(a, nil)
 	}
@@ -170,7 +178,8 @@ func (e Drain) apply(s *Scheduler) error {
 	if w == nil || !w.alive || w.draining != e.Cancel {
 		return nil
 	}
-	if w.draining, s.stirred = !e.Cancel, true; e.Cancel {
+	w.draining, s.stirred = !e.Cancel, true
+	if e.Cancel {
 		return nil
 	}
 	for _, a := range w.attempts {

@@ -95,11 +95,13 @@ func (p *pipeline) finish() ([]wire.WorkerID, error) {
 	if err == nil {
 		answer, err = wire.Receive[receipt](p.link)
 	}
-	if p.fail(err); err != nil {
+	p.fail(err)
+	if err != nil {
 		return nil, p.err
 	}
 	p.link.Release()
-	if p.link = nil; len(answer.Holders) == 0 {
+	p.link = nil
+	if len(answer.Holders) == 0 {
 		return nil, &HeadError{p.head, answer.Err.Err()}
 	}
 	return answer.Holders, nil
@@ -109,7 +111,8 @@ func (p *pipeline) finish() ([]wire.WorkerID, error) {
 func (p *pipeline) close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.keepAlive.Stop(); p.link != nil {
+	p.keepAlive.Stop()
+	if p.link != nil {
 		p.link.Close()
 		p.link = nil
 	}

@@ -32,7 +32,8 @@ func (s Server) Serve(ctx context.Context, conn net.Conn) {
 		} else if asked.Write != nil {
 			err = s.write(ctx, conn, *asked.Write, buffer)
 		}
-		if frames.Put(buffer); err != nil {
+		frames.Put(buffer)
+		if err != nil {
 			return
 		}
 	}

@@ -75,7 +75,9 @@ func (s *Shelf) Subscribe(state *wire.Registration, report func(wire.BlockReport
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.report = report
-	state.Blocks, state.Corrupt, state.Space = s.list(), slices.Collect(maps.Keys(s.corrupt)), s.space()
+	state.Blocks = s.list()
+	state.Corrupt = slices.Collect(maps.Keys(s.corrupt))
+	state.Space = s.space()
 }
 
 // Announce sends a report, completed with the space that is left.
@@ -168,7 +170,8 @@ func (in *incoming) reserve(total int64) error {
 		s.announce(wire.BlockReport{})
 		return wire.Errorf(wire.ErrFull, "the disk is full")
 	}
-	s.reserved, in.reserved = s.reserved+total-in.reserved, total
+	s.reserved = s.reserved + total - in.reserved
+	in.reserved = total
 	return nil
 }
 
@@ -190,7 +193,8 @@ func (in *incoming) commit() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.reserved, in.reserved = s.reserved-in.reserved, 0
-	s.used, s.lengths[in.id] = s.used+in.length-s.lengths[in.id], in.length
+	s.used = s.used + in.length - s.lengths[in.id]
+	s.lengths[in.id] = in.length
 	s.announce(wire.BlockReport{Stored: &wire.Block{ID: in.id, Length: in.length}})
 	return nil
 }
@@ -201,5 +205,6 @@ func (in *incoming) close() {
 	}
 	in.shelf.mu.Lock()
 	defer in.shelf.mu.Unlock()
-	in.shelf.reserved, in.reserved = in.shelf.reserved-in.reserved, 0
+	in.shelf.reserved -= in.reserved
+	in.reserved = 0
 }

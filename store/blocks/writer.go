@@ -30,7 +30,9 @@ func NewWriter(ctx context.Context, peers *wire.Peers, block wire.Block, copies 
 func (w *Writer) Write(data []byte) (int, error) {
 	for rest := data; len(rest) > 0; {
 		n := min(len(rest), chunkSize-w.open)
-		w.frame, w.open, rest = append(w.frame, rest[:n]...), w.open+n, rest[n:]
+		w.frame = append(w.frame, rest[:n]...)
+		w.open += n
+		rest = rest[n:]
 		if w.open == chunkSize {
 			w.endChunk()
 		}
@@ -44,7 +46,8 @@ func (w *Writer) Write(data []byte) (int, error) {
 }
 
 func (w *Writer) endChunk() {
-	w.frame, w.open = binary.LittleEndian.AppendUint32(w.frame, w.sums.next(w.frame[len(w.frame)-w.open:])), 0
+	w.frame = binary.LittleEndian.AppendUint32(w.frame, w.sums.next(w.frame[len(w.frame)-w.open:]))
+	w.open = 0
 }
 
 func (w *Writer) flush() error {

@@ -80,7 +80,8 @@ func build[T any](c *compiler) (Codec[T], error) {
 		},
 		Decode: func(data []byte) (T, error) {
 			held, *in = zero, reader{data: data}
-			if root.decode(in, unsafe.Pointer(&held)); in.failed || len(in.data) > 0 {
+			root.decode(in, unsafe.Pointer(&held))
+			if in.failed || len(in.data) > 0 {
 				return zero, ErrMalformed
 			}
 			return held, nil

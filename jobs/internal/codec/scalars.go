@@ -118,7 +118,8 @@ func appendText(dst, text []byte) []byte {
 		if zero < 0 {
 			return append(append(dst, text...), 0x00, 0x01)
 		}
-		dst, text = append(append(dst, text[:zero]...), 0x00, 0xff), text[zero+1:]
+		dst = append(append(dst, text[:zero]...), 0x00, 0xff)
+		text = text[zero+1:]
 	}
 }
 
@@ -130,7 +131,8 @@ func (r *reader) text() (text []byte) {
 			r.fail()
 			return nil
 		}
-		text, r.data = append(text, r.data[:zero]...), r.data[zero+1:]
+		text = append(text, r.data[:zero]...)
+		r.data = r.data[zero+1:]
 		if r.byte() != 0xff {
 			return text
 		}

@@ -45,7 +45,8 @@ func Fields(record string, separator byte) (fields []string, err error) {
 			if next < 0 {
 				return nil, errors.New("a quote is never closed")
 			}
-			if end += next + 1; !strings.HasPrefix(record[end:], `"`) {
+			end += next + 1
+			if !strings.HasPrefix(record[end:], `"`) {
 				break
 			}
 			end++

@@ -115,7 +115,8 @@ func (r *sequential) Read(p []byte) (int, error) {
 	}
 	p = p[:min(int64(len(p)), r.size-r.offset)]
 	n, err := r.file.ReadAt(p, r.offset)
-	switch r.offset += int64(n); {
+	r.offset += int64(n)
+	switch {
 	case n == len(p):
 		return n, nil
 	case errors.Is(err, io.EOF):

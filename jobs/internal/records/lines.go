@@ -95,7 +95,8 @@ func (s *scanner) line(keep bool) ([]byte, error) {
 			return line, nil
 		}
 		if !keep {
-			if s.consume(length); s.offset >= s.end {
+			s.consume(length)
+			if s.offset >= s.end {
 				return nil, nil
 			}
 		}
@@ -132,8 +133,10 @@ func (s *scanner) load() error {
 	}
 	kept := copy(s.buffer, s.window)
 	n, err := s.fill(s.buffer[kept:])
-	s.window, s.atEOF = s.buffer[:kept+n], errors.Is(err, io.EOF)
-	if s.hasCR = bytes.IndexByte(s.window, '\r') >= 0; s.atEOF {
+	s.window = s.buffer[:kept+n]
+	s.atEOF = errors.Is(err, io.EOF)
+	s.hasCR = bytes.IndexByte(s.window, '\r') >= 0
+	if s.atEOF {
 		return nil
 	}
 	return err

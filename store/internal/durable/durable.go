@@ -43,7 +43,8 @@ const syncStep = 8 << 20
 
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.file.Write(p)
-	if f.written += int64(n); f.written-f.syncing >= syncStep && !f.Fleeting {
+	f.written += int64(n)
+	if f.written-f.syncing >= syncStep && !f.Fleeting {
 		end := f.written
 		if f.behind.TryGo(func() error { return f.syncUpTo(end) }) {
 			f.syncing = end
@@ -76,7 +77,8 @@ func (f *File) Commit(name string, replace bool) error {
 	if err := rename(f.file.Name(), name); err != nil {
 		return err
 	}
-	if f.committed = true; f.Fleeting {
+	f.committed = true
+	if f.Fleeting {
 		return nil
 	}
 	return SyncFolder(filepath.Dir(name))
