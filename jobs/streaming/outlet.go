@@ -14,7 +14,7 @@ import (
 type outlet struct {
 	pipe      *os.File
 	orphaned  atomic.Pointer[time.Time]
-	lateReads int
+	lateReads int // past the limit
 }
 
 const (
@@ -33,11 +33,14 @@ func (o *outlet) orphan(now time.Time) {
 
 func (o *outlet) Read(data []byte) (int, error) {
 	if since := o.orphaned.Load(); since != nil {
-		o.lateReads++
-		if o.lateReads > backlogReads && time.Since(*since) > orphanLimit {
+		left := orphanLimit - time.Since(*since)
+		if left <= 0 {
+			o.lateReads++
+		}
+		if o.lateReads > backlogReads {
 			return 0, errOrphans
 		}
-		if err := o.pipe.SetReadDeadline(time.Now().Add(orphanSilence)); err != nil {
+		if err := o.pipe.SetReadDeadline(time.Now().Add(min(orphanSilence, left))); err != nil {
 			return 0, err
 		}
 	}
@@ -48,7 +51,7 @@ func (o *outlet) Read(data []byte) (int, error) {
 	return n, err
 }
 
-// lastLook reads without waiting. If this process was paused, a deadline may have passed though the pipe was ready.
+// lastLook reads without waiting. A deadline may pass though the pipe is ready, if the reader is slow or paused.
 func (o *outlet) lastLook(data []byte) (n int, err error) {
 	raw, err := o.pipe.SyscallConn()
 	if err == nil {

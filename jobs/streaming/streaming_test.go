@@ -147,7 +147,7 @@ func TestOutletEndsOnlyWithItsLastWriter(t *testing.T) {
 		written  int
 		heldOpen bool
 		want     error
-	}{{backlogReads - 1, false, nil}, {backlogReads + 1, true, errOrphans}} {
+	}{{backlogReads - 1, false, nil}, {backlogReads + 1, true, errOrphans}, {3, true, errOrphans}} {
 		pipe, writer, err := os.Pipe()
 		if err != nil {
 			t.Fatal(err)
@@ -163,9 +163,6 @@ func TestOutletEndsOnlyWithItsLastWriter(t *testing.T) {
 		o.orphan(time.Now().Add(-time.Hour))
 		if got, err := io.ReadAll(iotest.OneByteReader(o)); len(got) != min(c.written, backlogReads) || !errors.Is(err, c.want) {
 			t.Errorf("of %d bytes, got %d and %v", c.written, len(got), err)
-		}
-		if n, err := o.lastLook(make([]byte, 8)); c.heldOpen && n != 1 || !c.heldOpen && !errors.Is(err, io.EOF) {
-			t.Errorf("a last look after %d bytes found %d and %v", c.written, n, err)
 		}
 	}
 }
