@@ -29,6 +29,7 @@ func defaultFolder(name string) (string, error) {
 type credentials struct {
 	masters   string
 	tokenFile string
+	known     wire.Token // once it has been read, as the file may be a pipe
 }
 
 func (c *credentials) tokenFlag() cli.Flag {
@@ -42,7 +43,14 @@ func (c *credentials) flags() []cli.Flag {
 	}
 }
 
-func (c *credentials) token() (wire.Token, error) {
+func (c *credentials) token() (_ wire.Token, err error) {
+	if c.known == "" {
+		c.known, err = c.readToken()
+	}
+	return c.known, err
+}
+
+func (c *credentials) readToken() (wire.Token, error) {
 	if text := os.Getenv("MRW_TOKEN"); text != "" && c.tokenFile == "" {
 		token, err := wire.ParseToken(text)
 		if err != nil {

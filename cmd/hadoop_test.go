@@ -108,6 +108,14 @@ func TestTasksReachTheStoreWithoutTheTokenInTheirArguments(t *testing.T) {
 	if u.output("out") != "b a b\t\n" {
 		t.Errorf("got %q", u.output("out"))
 	}
+
+	piped := u.prepare("submit", "wordcount", "text", "counts", "--token-file", "/dev/stdin")
+	piped.Stdin = strings.NewReader(string(c.Token))
+	u.check(piped.Start())
+	u.await(piped, 0)
+	if complaint := u.fails(1, "jobs", "--token-file", string(c.Token)); strings.Contains(complaint, string(c.Token)) {
+		t.Errorf("the token is in %q", complaint)
+	}
 }
 
 func TestHadoopsExamplesKeepTheirQueueAndPriority(t *testing.T) {

@@ -38,7 +38,7 @@ func submitCommand(all []knownJob, detached func(wire.JobID)) *cli.Command {
 			return err
 		}
 		defer r.client.Close()
-		if token, _ := access.token(); slices.ContainsFunc(r.Args, func(arg wire.Arg) bool { return strings.Contains(arg.Text, string(token)) }) {
+		if slices.ContainsFunc(r.Args, func(arg wire.Arg) bool { return strings.Contains(arg.Text, string(access.known)) }) {
 			return usagef("the job's arguments hold the cluster's token, and would be stored: give tasks MRW_TOKEN_FILE, its path on the workers")
 		}
 		s := storeOf(r.client)

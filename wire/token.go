@@ -39,6 +39,9 @@ func ParseToken(text string) (Token, error) {
 
 // ReadToken reads a token from a file.
 func ReadToken(name string) (Token, error) {
+	if tokenForm.MatchString(TrimSecret(name)) { // any other error would print it
+		return "", Errorf(ErrInvalid, "the token itself was given in place of the name of its file")
+	}
 	text, err := os.ReadFile(name)
 	if err != nil {
 		return "", err
