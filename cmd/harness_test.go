@@ -159,6 +159,19 @@ func (u *user) await(c *command, wantStatus int) *command {
 	return c
 }
 
+func (u *user) awaitSaying(c *command, text string) {
+	u.Helper()
+	u.eventually(c.Args[1]+" says "+text, func() bool { return strings.Contains(c.stdout.String()+c.stderr.String(), text) })
+}
+
+func (u *user) terminate(commands ...*command) {
+	u.Helper()
+	for _, c := range commands {
+		u.check(c.Process.Signal(syscall.SIGTERM))
+		u.await(c, 0)
+	}
+}
+
 // mrw runs a command that must succeed, and returns its stdout.
 func (u *user) mrw(args ...string) string {
 	u.Helper()

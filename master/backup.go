@@ -19,9 +19,10 @@ import (
 // The header is a frame of package wire, and gzip's checksum covers all. It has no token.
 // Jobs that had not ended are left out, as by the time of a restore they may have.
 type backupHeader struct {
-	Version int
-	Cluster wire.ClusterID
-	Peers   []wire.Address
+	Version    int
+	Cluster    wire.ClusterID
+	Generation wire.Generation `codec:",omitempty"`
+	Peers      []wire.Address
 }
 
 const backupVersion = 1
@@ -31,8 +32,9 @@ func (r *reign) serveBackup(conn net.Conn) {
 		return
 	}
 	out := gzip.NewWriter(wire.Impatient(conn))
-	err := wire.Send(out, backupHeader{backupVersion, r.master.identity.Cluster, wire.Distinct(r.master.masters(), r.master.gossip.Others())})
-	if cmp.Or(err, r.master.state.backup().write(out)) == nil {
+	m := r.master
+	err := wire.Send(out, backupHeader{backupVersion, m.identity.Cluster, m.identity.Generation, wire.Distinct(m.masters(), m.gossip.Others())})
+	if cmp.Or(err, m.state.backup().write(out)) == nil {
 		out.Close() // without its end, the reader refuses it
 	}
 }
@@ -74,11 +76,10 @@ func (b *Backup) Restore(folder *store.NodeFolder, token wire.Token) error {
 		return wire.Errorf(wire.ErrExists, "%s is a master's folder already: restore into an empty --dir", folder.Path)
 	}
 	folder.RememberPeers(b.header.Peers)
-	if err := errors.Join(SaveToken(folder, token), s.found()); err != nil {
-		return err
-	}
-	if err := s.secede(b.state); err != nil {
-		return err
-	}
-	return identity{Cluster: b.header.Cluster, Standing: claimant}.save(folder)
+	return identity{Cluster: b.header.Cluster, Generation: b.header.Generation}.becomeClaimant(folder, func() error {
+		if err := errors.Join(SaveToken(folder, token), s.found()); err != nil {
+			return err
+		}
+		return s.secede(b.state)
+	})
 }

@@ -13,7 +13,7 @@ import (
 
 // The file master.json says which cluster the folder belongs to. The last two fields may be absent.
 //
-//	{"version": 1, "cluster": "...", "generation": 0, "standing": "claimant" or "replaced"}
+//	{"version": 1, "cluster": "...", "generation": 0, "standing": "..."}
 const (
 	identityFile    = "master.json"
 	identityVersion = 1
@@ -28,6 +28,11 @@ type identity struct {
 
 func readIdentity(folder *store.NodeFolder) (identity, error) {
 	return store.ReadJSON[identity](folder, identityFile, identityVersion)
+}
+
+func (i identity) with(standing standing) identity {
+	i.Standing = standing
+	return i
 }
 
 func (i identity) save(folder *store.NodeFolder) error {
@@ -51,10 +56,7 @@ func (m *Master) identify(ctx context.Context) (identity, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		self, err = m.firstIdentity(ctx)
 	} else if err == nil {
-		err = m.checkReturn(ctx, self)
-	}
-	if err == nil && self.Standing == claimant {
-		self, err = m.claim(ctx, self)
+		self, err = m.resume(ctx, self)
 	}
 	if err != nil {
 		return identity{}, err
@@ -84,12 +86,26 @@ func (m *Master) firstIdentity(ctx context.Context) (identity, error) {
 	return self, self.save(m.config.Folder)
 }
 
+func (m *Master) resume(ctx context.Context, self identity) (identity, error) {
+	switch err := m.checkReturn(ctx, self); {
+	case err != nil:
+		return self, err
+	case self.Standing == claimant:
+		return m.claim(ctx, self)
+	case self.Generation > 0:
+		return self, m.checkUnrivalled(ctx, self)
+	}
+	return self, nil
+}
+
 // checkReturn refuses a folder from which the master would go on with a history of its own.
 func (m *Master) checkReturn(ctx context.Context, self identity) error {
 	folder, join := m.config.Folder.Path, m.config.Join
 	switch {
 	case self.Standing == replaced:
 		return errReplaced
+	case self.Standing == seceding:
+		return fmt.Errorf("the restore or recovery of %s was cut short: restore into an empty --dir, or recover again", folder)
 	case join == "" && !m.storage.used:
 		return fmt.Errorf("%s belongs to a cluster and has no log: pass --join ADDRESS, or restore a backup into an empty folder", folder)
 	case join == "":

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"time"
 
 	"mrw/master/namespace"
 	"mrw/store"
@@ -15,9 +16,14 @@ import (
 type standing string
 
 const (
-	claimant standing = "claimant" // restored or recovered, and yet to start
-	replaced standing = "replaced" // it has heard of a newer generation
+	seceding standing = "seceding" // being restored or recovered
+	claimant standing = "claimant" // that is done, and its next start takes a new generation
+	replaced standing = "replaced" // it has heard of a newer generation, or its claim was refused
 )
+
+const howToReturn = "to join the cluster's masters, start from an empty --dir; to replace them, stop them and run `mrw master recover` here"
+
+var errReplaced = errors.New("other masters have replaced this one: " + howToReturn)
 
 // Recover makes the master of a folder its cluster's only one, for when the others are gone for good.
 func Recover(folder *store.NodeFolder) error {
@@ -33,35 +39,63 @@ func Recover(folder *store.NodeFolder) error {
 	if err != nil {
 		return err
 	}
-	if err := s.secede(&state{ns: namespace.New()}); err != nil {
+	return self.becomeClaimant(folder, func() error { return s.secede(&state{ns: namespace.New()}) })
+}
+
+// becomeClaimant leaves a folder that does not start if secede is cut short.
+func (i identity) becomeClaimant(folder *store.NodeFolder, secede func() error) error {
+	if err := i.with(seceding).save(folder); err != nil {
 		return err
 	}
-	self.Standing = claimant
-	return self.save(folder)
-}
-
-// claim starts a new generation, unless the cluster has a leader. Otherwise someone who
-// only tries out a backup would take a live cluster back to it.
-func (m *Master) claim(ctx context.Context, self identity) (identity, error) {
-	lineage := wire.NewLineage(self.Generation, nil)
-	if peers := store.Peers(m.config.Folder.Path); len(peers) > 0 {
-		asking, cancel := context.WithTimeout(ctx, linkTimeout)
-		defer cancel()
-		dialer := wire.NewDialer(m.config.Token, self.Cluster).Of(lineage)
-		if leader, err := wire.NewLocator(dialer, peers...).Dial(asking, wire.ServiceClient); err == nil {
-			leader.Close()
-			return self, fmt.Errorf("the cluster still has a leader, at %s: stop its masters if this one is to replace them", leader.RemoteAddr())
-		} else if ctx.Err() != nil {
-			return self, context.Cause(ctx)
-		}
+	if err := secede(); err != nil {
+		return err
 	}
-	self.Generation = lineage.Newest().Next()
-	self.Standing = ""
-	return self, self.save(m.config.Folder)
+	return i.with(claimant).save(folder)
 }
 
-var errReplaced = errors.New("a master that was restored or recovered has replaced this one: " +
-	"to join it, start from an empty --dir; to undo that, stop it and run `mrw master recover` here")
+// claim starts a new generation, unless some master of the cluster answers. A refusal is
+// final, or a service that is restarted would take a live cluster at its next election.
+func (m *Master) claim(ctx context.Context, self identity) (identity, error) {
+	folder, heard := m.config.Folder, new(wire.Lineage)
+	leader, err := m.seekLeader(ctx, self, heard)
+	switch {
+	case ctx.Err() != nil:
+		return self, context.Cause(ctx)
+	case err == nil:
+		err = fmt.Errorf("it leads at %s", leader.RemoteAddr())
+	case !errors.Is(err, wire.ErrNoLeader) && !errors.Is(err, wire.ErrVersion):
+		self.Generation = max(self.Generation, heard.Newest()).Next()
+		return self.with(""), self.with("").save(folder)
+	}
+	return self, errors.Join(fmt.Errorf("the cluster still has a master (%w): %s", err, howToReturn), self.with(replaced).save(folder))
+}
+
+// checkUnrivalled stops a copy that was once started out of the cluster's reach from
+// deposing masters that have gone on since.
+func (m *Master) checkUnrivalled(ctx context.Context, self identity) error {
+	if leader, err := m.seekLeader(ctx, self, new(wire.Lineage)); err == nil && leader.Generation < self.Generation {
+		return fmt.Errorf("this master was restored or recovered, and one from before that leads at %s: stop whichever is not wanted", leader.RemoteAddr())
+	}
+	return nil
+}
+
+// rivalPatience is how long a start waits for peers that are silent.
+const rivalPatience = 3 * time.Second
+
+// seekLeader asks the folder's peers, and does not tell them its generation.
+func (m *Master) seekLeader(ctx context.Context, self identity, heard *wire.Lineage) (*wire.Conn, error) {
+	peers := store.Peers(m.config.Folder.Path)
+	if len(peers) == 0 {
+		return nil, wire.ErrUnavailable
+	}
+	ctx, cancel := context.WithTimeout(ctx, rivalPatience)
+	defer cancel()
+	leader, err := wire.NewLocator(wire.NewDialer(m.config.Token, self.Cluster).Of(heard), peers...).Dial(ctx, wire.ServiceClient)
+	if err == nil {
+		leader.Close()
+	}
+	return leader, err
+}
 
 // giveWay stops the master for good.
 func (m *Master) giveWay(successor wire.Generation) {

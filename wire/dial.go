@@ -14,6 +14,7 @@ type Dialer struct {
 	tls     *tls.Config
 	cluster ClusterID
 	lineage *Lineage
+	oldest  Generation // that it accepts
 	version int
 }
 
@@ -26,6 +27,12 @@ func NewDialer(token Token, cluster ClusterID) *Dialer {
 // Of returns a dialer that tells and hears of generations for a node.
 func (d Dialer) Of(lineage *Lineage) *Dialer {
 	d.lineage = lineage
+	return &d
+}
+
+// Since returns a dialer that passes over the nodes that have yet to hear of a generation.
+func (d Dialer) Since(generation Generation) *Dialer {
+	d.oldest = generation
 	return &d
 }
 
@@ -122,8 +129,11 @@ func (d *Dialer) dialOne(ctx context.Context, hostPort string, service Service) 
 	if !keep() {
 		err = ctx.Err()
 	}
-	if err == nil && answer.Cluster == d.cluster {
+	if err == nil && answer.Cluster == d.cluster && !errors.Is(answer.Refusal.Err(), ErrVersion) {
 		d.lineage.hear(answer.Generation)
+		if answer.Generation < d.oldest {
+			answer.Refusal = &Error{ErrUnavailable, "it is from before a restore or recovery that this folder has taken part in"}
+		}
 	}
 	if err == nil && answer.Refusal == nil {
 		return &Conn{secure, answer.Cluster, answer.Generation, answer.Address, answer.Master, answer.Masters}, nil

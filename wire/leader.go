@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -90,6 +91,9 @@ func (l *Locator) Dial(ctx context.Context, service Service) (*Conn, error) {
 	}
 
 	asked, reasons := l.Known(), map[Address]error{}
+	likeliest := func() error {
+		return reasons[slices.MaxFunc(asked, func(a, b Address) int { return relevance(reasons[a]) - relevance(reasons[b]) })]
+	}
 	for i, address := range asked {
 		go ask(address, time.Duration(i)*leaderHeadStart)
 	}
@@ -98,6 +102,9 @@ func (l *Locator) Dial(ctx context.Context, service Service) (*Conn, error) {
 		select {
 		case a = <-answers:
 		case <-ctx.Done():
+			if reason := likeliest(); IsRefusal(reason) || errors.Is(reason, ErrNoLeader) {
+				return nil, fmt.Errorf("%w: %w", context.Cause(ctx), reason)
+			}
 			return nil, context.Cause(ctx)
 		}
 		if a.err == nil {
@@ -116,7 +123,7 @@ func (l *Locator) Dial(ctx context.Context, service Service) (*Conn, error) {
 			go ask(address, 0)
 		}
 	}
-	return nil, reasons[slices.MaxFunc(asked, func(a, b Address) int { return relevance(reasons[a]) - relevance(reasons[b]) })]
+	return nil, likeliest()
 }
 
 // redirect is a refusal that comes with the masters' addresses.
@@ -131,6 +138,8 @@ func (r *redirect) Unwrap() error { return r.error }
 func relevance(err error) int {
 	switch _, redirected := errors.AsType[*redirect](err); {
 	case errors.Is(err, ErrNoLeader):
+		return 4
+	case errors.Is(err, ErrVersion):
 		return 3
 	case IsRefusal(err):
 		return 2

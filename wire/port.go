@@ -162,7 +162,7 @@ func (p *Port) greet(socket *guest) (net.Conn, Handler, error) {
 	} else if err != nil {
 		return nil, nil, err
 	}
-	if request.Cluster == p.config.Cluster {
+	if request.Version == ProtocolVersion && request.Cluster == p.config.Cluster {
 		p.config.Lineage.hear(request.Generation)
 	}
 	answer := welcome{Cluster: p.config.Cluster, Generation: p.config.Lineage.Newest(), Address: p.Address, Master: p.config.Master}

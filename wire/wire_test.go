@@ -77,6 +77,11 @@ func TestOnlyItsOwnClusterReplacesAMaster(t *testing.T) {
 	lineage := NewLineage(5, nil)
 	port := must(Listen(PortConfig{Token: testToken, Cluster: "one", Lineage: lineage, Master: "m", Listen: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler)}))
 	serve(t, port)
+	future := NewDialer(testToken, "one").Of(NewLineage(9, nil))
+	future.version++
+	if _, err := future.Probe(t.Context(), port.Address); !errors.Is(err, ErrVersion) {
+		t.Errorf("another version got %v", err)
+	}
 	for _, c := range []struct {
 		cluster                      ClusterID
 		told, wantCaller, wantMaster Generation

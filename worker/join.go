@@ -49,8 +49,9 @@ func (w *Worker) stayJoined(ctx context.Context, s *session) {
 }
 
 // findCluster probes the member that the worker was told to join or, failing that, one that it remembers.
+// It deposes nobody: a folder that has served in a rehearsal would otherwise stop the real masters.
 func (w *Worker) findCluster(ctx context.Context, saved identity) (*wire.Conn, error) {
-	dialer := wire.NewDialer(w.config.Token, saved.Cluster).Of(wire.NewLineage(saved.Generation, nil))
+	dialer := wire.NewDialer(w.config.Token, saved.Cluster).Since(saved.Generation)
 	member, err := dialer.Probe(ctx, w.config.Seed)
 	if errors.Is(err, wire.ErrOtherCluster) { // which it may join if it has no blocks
 		return wire.NewDialer(w.config.Token, "").Probe(ctx, w.config.Seed)
