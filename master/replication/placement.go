@@ -37,6 +37,8 @@ func (m *Map) Place(request wire.PlaceRequest) ([]wire.Replica, error) {
 				return n.Worker == request.Writer
 			case 2:
 				return n.Rack == pipeline[1].Rack
+			case 3: // it stands in for the first, which is alone in its rack
+				return n.Rack != pipeline[1].Rack
 			}
 			return n.Rack != pipeline[0].Rack
 		})

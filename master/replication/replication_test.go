@@ -236,6 +236,20 @@ func TestPlacement(t *testing.T) {
 	}
 }
 
+func TestAPipelineThatPassesOverAWorkerStillSpansRacks(t *testing.T) {
+	w := newWorld(t, 1, 8)
+	id := w.apply(namespace.Operation{Begin: &wire.UploadRequest{Name: "/file"}}).Begun
+	for skipped := range 3 {
+		pipeline, err := w.m.Place(wire.PlaceRequest{Block: wire.Block{ID: wire.BlockID{File: id}, Length: 1}, Copies: 3})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rest := slices.Delete(pipeline, skipped, skipped+1); rest[0].Rack == rest[1].Rack && rest[1].Rack == rest[2].Rack {
+			t.Errorf("without worker %d of the pipeline, all replicas are in rack %s", skipped, rest[0].Rack)
+		}
+	}
+}
+
 func TestRepairWaitsThenServesTheNeediestAtABoundedRate(t *testing.T) {
 	w := newWorld(t, 1, 6)
 	for i := range 100 {
