@@ -25,3 +25,13 @@ func TestARestoreThatIsCutShortStartsNoMaster(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestVersion1IdentityKeepsItsOptionalFields(t *testing.T) {
+	folder := &store.NodeFolder{Path: t.TempDir()}
+	for text, want := range map[string]standing{"seceding": seceding, "claimant": claimant, "replaced": replaced} {
+		err := folder.Save("master.json", []byte(`{"version":1,"cluster":"one","generation":1798737781126,"standing":"`+text+`"}`))
+		if got, readErr := readIdentity(folder); err != nil || got != (identity{1, "one", 1798737781126, want}) {
+			t.Errorf("got %+v, %v", got, errors.Join(err, readErr))
+		}
+	}
+}
