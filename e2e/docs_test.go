@@ -51,9 +51,9 @@ func TestTheOtherPagesWorkAsWritten(t *testing.T) {
 	u.mentions(u.follow("trash.md"), "9 B", "undeleted /notes")
 	u.mentions(u.follow("exec.md"), "copy 2 of 3\n", "4 first draft.txt\n")
 	u.mentions(u.follow("speed.md"), "rows are in order")
-	u.mentions(u.follow("failures.md"), "checksum")
-	u.follow("files.md")
-	u.follow("hadoop.md")
+	u.mentions(u.follow("chaos.md"), "checksum")
+	u.follow("sort-and-join.md")
+	u.follow("streaming.md")
 	for output, want := range map[string]string{"by-price": "item,price\npen,10\nink,9\n", "joined": "id;name;item\n1;Ada;ink\n", "counts": "a\t1\nb\t2\n", "latest": "{\"at\":2}\n{\"at\":1}\n"} {
 		if got := u.output(output); got != want {
 			t.Errorf("%s has %q, want %q", output, got, want)
