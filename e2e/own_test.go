@@ -21,10 +21,11 @@ func (u *user) buildAsTheManualSays(program string) (commands string) {
 	blocks := regexp.MustCompile("(?s)```\\w+\n(.*?)```").FindAllStringSubmatch(manual, 3)
 	u.write("main.go", cmp.Or(program, blocks[1][1]))
 	u.write("go.sum", string(must(os.ReadFile("../go.sum"))))
-	// This stands in for the manual's `go mod tidy`, which would use the network.
+	// This stands in for `mrw new`, whose copy of the source would be compiled again for each test.
+	const module = `go mod init myjobs; go mod edit -require mrw@v0.0.0 -replace mrw="$MRW"; `
 	_, requirements, _ := strings.Cut(string(must(os.ReadFile("../go.mod"))), "\nrequire")
 	u.write("requirements", "require"+requirements)
-	build := exec.Command("sh", "-ec", blocks[0][1]+"cat requirements >>go.mod; go build")
+	build := exec.Command("sh", "-ec", module+"cat requirements >>go.mod; go build")
 	build.Dir, build.Env = u.dir, append(os.Environ(), "MRW="+must(filepath.Abs("..")), "GOPROXY=off", "GOWORK=off")
 	if output, err := build.CombinedOutput(); err != nil {
 		u.Fatalf("%v: %s", err, output)
