@@ -10,6 +10,7 @@ var examples = map[string]string{
 	"wait":                  "mrw wait job-x7k2m4qa9bcd",
 	"logs":                  "mrw logs job-x7k2m4qa9bcd map-3 --follow",
 	"kill":                  "mrw kill job-x7k2m4qa9bcd",
+	"new":                   "mrw new myjobs",
 	"up":                    "mrw up hosts",
 	"down":                  "mrw down hosts",
 	"master":                "mrw master --web\nmrw master --join 10.0.0.1 --token-file token",

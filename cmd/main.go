@@ -54,7 +54,7 @@ func commands(all []knownJob) []*cli.Command {
 			commands = append(commands, command)
 		}
 	}
-	add("Jobs", runCommand(all), submitCommand(all, submit), listCommand(all), jobsCommand(), statusCommand(), waitCommand(), logsCommand(), killCommand())
+	add("Jobs", runCommand(all), submitCommand(all, submit), listCommand(all), jobsCommand(), statusCommand(), waitCommand(), logsCommand(), killCommand(), newCommand())
 	add("Cluster", upCommand(), downCommand(), abortOnPanic(withPIDFile(masterCommand())), abortOnPanic(withPIDFile(joinCommand())))
 	add("Cluster", workersCommand(), mastersCommand(), drainCommand(), probeCommand(), webCommand(), fsCommand())
 	add("More", benchCommand(), chaosCommand(), &cli.Command{Name: "hadoop", Usage: "take Hadoop's own commands, and those of hdfs, mapred and yarn"}, certificateCommand(), completionCommand(), versionCommand())

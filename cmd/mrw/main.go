@@ -1,6 +1,9 @@
 // Command mrw is a MapReduce cluster in one binary.
 package main
 
-import "mrw/cmd"
+import (
+	"mrw"
+	"mrw/cmd"
+)
 
-func main() { cmd.Main() }
+func main() { cmd.MainWithSource(mrw.Source) }
