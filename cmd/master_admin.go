@@ -66,14 +66,21 @@ func restoreCommand() *cli.Command {
 		if err != nil {
 			return err
 		}
-		return printHowToStart(folder, backup.Restore(folder, token))
+		mayReplace, err := backup.Restore(c.Context, folder, token)
+		if err != nil || mayReplace {
+			return printHowToStart(folder, err)
+		}
+		fmt.Fprintf(os.Stderr, "The backup is restored. The cluster still has a master, so this folder will not replace it.\n"+
+			"To look at the backup, run `mrw master new-token --dir %[1]s`, and start a master there.\n"+
+			"To replace the cluster's masters, stop them and run `mrw master recover --dir %[1]s`.\n", printableLine(folder.Path))
+		return nil
 	})
 }
 
 func recoverCommand() *cli.Command {
-	command := &cli.Command{Name: "recover", Usage: "make a stopped master the only one, when most of the others are gone for good"}
-	return folderCommand(command, func(_ *cli.Context, folder *nodedir.Dir, _ *credentials) error {
-		return printHowToStart(folder, master.Recover(folder))
+	command := &cli.Command{Name: "recover", Usage: "let a stopped master replace all the others at its next start, when most of them are gone for good"}
+	return folderCommand(command, func(c *cli.Context, folder *nodedir.Dir, _ *credentials) error {
+		return printHowToStart(folder, master.Recover(c.Context, folder))
 	})
 }
 

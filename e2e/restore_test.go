@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -25,8 +26,11 @@ func TestTheLastMasterRecovers(t *testing.T) {
 	}
 	survivor.Kill()
 	former[0].Kill()
-	u.mrw("master", "recover", "--dir", survivor.Dir)
-	u.mentions(u.fails(1, "master", "--dir", survivor.Dir, "--listen", "127.0.0.1:0"), "still has a master")
+	before := tree(survivor.Dir + "/snapshots")
+	u.mentions(u.fails(1, "master", "recover", "--dir", survivor.Dir), "still has a master", string(former[1].Address))
+	if after := tree(survivor.Dir + "/snapshots"); after != before {
+		t.Errorf("a refused recovery changed the snapshots from %q to %q", before, after)
+	}
 	former[1].Kill()
 	u.mrw("master", "recover", "--dir", survivor.Dir)
 	u.check(survivor.Start())
@@ -92,10 +96,11 @@ func TestBackupIsRestoredAtAnotherAddress(t *testing.T) {
 func (u *user) backUpAndRestore() (c *daemons.Cluster, later string, runCopy []string) {
 	u.Helper()
 	c = u.cluster(1)
+	u.awaitPeer(c.Master, c.Workers[0])
 	later = u.noise("file", 100)
 	u.mrw("master", "backup", "saved")
 	u.mrw("fs", "put", "file", "/later")
-	u.mrw("master", "restore", "saved", "--dir", "copy")
+	u.mentions(u.await(u.start("master", "restore", "saved", "--dir", "copy"), 0).stderr.String(), "will not replace it")
 	return c, later, []string{"master", "--dir", "copy", "--listen", "127.0.0.1:0"}
 }
 
@@ -104,8 +109,9 @@ func TestARestoredMasterReplacesTheFormerOne(t *testing.T) {
 	c, later, runCopy := u.backUpAndRestore()
 	former, w := c.Master, c.Workers[0]
 	joins := func() int { return strings.Count(w.Log(), "msg=joined") }
-	u.awaitPeer(former, w)
 	former.Kill()
+	u.mentions(u.fails(1, runCopy...), "has not replaced", "mrw master recover") // it was restored beside a live master
+	u.mrw("master", "recover", "--dir", "copy")
 	successor := u.start(runCopy...)
 	u.eventually("the worker obeys the copy", func() bool { return joins() == 2 })
 	address := must(nodedir.Address(u.path("copy")))
@@ -138,28 +144,90 @@ func TestARehearsedRestoreLeavesTheClusterAlone(t *testing.T) {
 	u := newUser(t)
 	c, later, runCopy := u.backUpAndRestore()
 	u.mentions(u.fails(1, runCopy...), "still has a master", string(c.Master.Address))
-	c.Workers[0].Kill()
-	c.Master.Kill()
-	u.mentions(u.fails(1, runCopy...), "mrw master recover") // and does not seize its chance
-
-	u.mrw("master", "recover", "--dir", "copy")
-	rehearsal := u.start(runCopy...)
-	u.awaitSaying(rehearsal, "The master is up")
-	join := []string{"join", "--dir", "worker", "--listen", "127.0.0.1:0"}
-	worker := u.start(append(join, string(must(nodedir.Address(u.path("copy")))))...)
-	u.awaitSaying(worker, "msg=joined")
-	u.terminate(worker, rehearsal)
-
-	u.check(errors.Join(c.Master.Start(), c.Workers[0].Start()))
-	u.check(c.AwaitWorker(u.Context(), c.Workers[0], wire.Alive))
-	u.mentions(u.fails(1, runCopy...), "one from before that leads")
-	worker = u.start(append(join, string(c.Master.Address))...)
-	u.awaitSaying(worker, "from before a restore")
-	u.terminate(worker)
-
 	u.mrw("master", "new-token", "--dir", "copy")
-	rehearsal = u.start(runCopy...)
+	rehearsal := u.start(runCopy...)
 	u.awaitSaying(rehearsal, "The master is up")
 	u.mustRead("/later", later)
 	u.terminate(rehearsal)
+}
+
+// restoreOutOfReach stops every node, and restores a backup that lacks the file /later into the folder "copy".
+func (u *user) restoreOutOfReach() (c *daemons.Cluster, later string) {
+	u.Helper()
+	c, later, _ = u.backUpAndRestore()
+	c.Workers[0].Kill()
+	c.Master.Kill()
+	u.check(os.RemoveAll(u.path("copy")))
+	u.mrw("master", "restore", "saved", "--dir", "copy")
+	return c, later
+}
+
+func (u *user) startCopy(address wire.Address) *command {
+	u.Helper()
+	master := u.start("master", "--dir", "copy", "--listen", string(address))
+	u.awaitSaying(master, "The master is up")
+	return master
+}
+
+func TestACopyThatWasStartedOutOfReachNeverReplacesTheMasters(t *testing.T) {
+	u := newUser(t)
+	c, later := u.restoreOutOfReach()
+	address, w := c.Master.Address, c.Workers[0]
+	copied := u.startCopy(address)
+	itsWorker := u.start("join", string(address), "--dir", "worker", "--name", "new", "--listen", "127.0.0.1:0")
+	u.awaitSaying(itsWorker, "msg=joined")
+	u.mentions(u.fails(1, "master", "--join", string(address), "--dir", "second", "--listen", "127.0.0.1:0"), "takes no other masters")
+	u.terminate(copied)
+
+	// Even at the master's own address, a second run refuses the worker that comes to it.
+	copied = u.startCopy(address)
+	u.check(w.Start())
+	u.eventually("the worker is refused", func() bool { return strings.Contains(w.Log(), "has not replaced the cluster's masters") })
+	u.terminate(copied)
+
+	// The worker that it has taken on does not depose the real master either.
+	u.check(c.Master.Start())
+	u.check(c.AwaitWorker(u.Context(), w, wire.Alive))
+	u.check(c.AwaitWorker(u.Context(), &daemons.Daemon{Name: "new"}, wire.Alive))
+	u.terminate(itsWorker)
+
+	c.Master.Kill()
+	u.mentions(u.fails(1, "master", "--dir", "copy", "--listen", "127.0.0.1:0"), "has not replaced", "mrw master recover")
+	u.check(c.Master.Start())
+	u.check(c.AwaitWorker(u.Context(), w, wire.Alive))
+	u.mustRead("/later", later)
+}
+
+func TestARestoredMasterThatStartsBeforeItsWorkersReplacesTheFormerOne(t *testing.T) {
+	u := newUser(t)
+	c, _ := u.restoreOutOfReach()
+	w := c.Workers[0]
+	// The worker has seen a later restore than the backup has, on a machine whose clock was far ahead.
+	saved := decode[map[string]json.RawMessage](u, string(must(os.ReadFile(w.Dir+"/worker.json"))))
+	saved["generation"] = json.RawMessage("4102444800000")
+	u.check(os.WriteFile(w.Dir+"/worker.json", must(json.Marshal(saved)), 0o600))
+
+	copied := u.startCopy(c.Master.Address)
+	u.check(w.Start())
+	u.awaitSaying(copied, "has replaced the former masters")
+	u.check(c.AwaitWorker(u.Context(), w, wire.Alive))
+	u.terminate(copied)
+	copied = u.startCopy(c.Master.Address)
+	u.check(c.AwaitWorker(u.Context(), w, wire.Alive))
+	u.mentions(u.fails(1, "master", "--dir", c.Master.Dir, "--listen", "127.0.0.1:0"), "have replaced this one")
+	u.terminate(copied)
+}
+
+func TestACopyThatIsCalledWhileTheMasterIsBackStops(t *testing.T) {
+	u := newUser(t)
+	c, later := u.restoreOutOfReach()
+	w := c.Workers[0]
+	copied := u.startCopy("127.0.0.1:0")
+	u.check(c.Master.Start())
+	must(c.Leader(u.Context()))
+	misdirected := u.start("join", string(must(nodedir.Address(u.path("copy")))), "--dir", w.Dir, "--name", w.Name, "--listen", "127.0.0.1:0")
+	u.mentions(u.await(copied, 1).stderr.String(), "still has a master")
+	u.awaitSaying(misdirected, "msg=joined") // the master that it remembers
+	u.mustRead("/later", later)
+	u.terminate(misdirected)
 }

@@ -74,7 +74,7 @@ func (m *Master) rejoinGossip() {
 	}
 	for {
 		sought := m.masters()
-		if len(m.gossip.Others()) == 0 {
+		if len(m.gossip.Others()) == 0 && !m.isIsolated() {
 			sought = wire.Distinct(sought, nodedir.Peers(folder.Path), []wire.Address{m.config.Join})
 		}
 		ctx, cancel := context.WithTimeout(m.life, 2*rejoinInterval)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -33,7 +34,7 @@ func (r *leadership) serveBackup(conn net.Conn) {
 	}
 	out := gzip.NewWriter(transport.WithIdleTimeout(conn))
 	m := r.master
-	err := wire.Send(out, backupHeader{backupVersion, m.identity.Cluster, m.identity.Generation, wire.Distinct(m.masters(), m.gossip.Others())})
+	err := wire.Send(out, backupHeader{backupVersion, m.identity.Cluster, max(m.identity.Generation, m.generations.Newest()), wire.Distinct(m.masters(), m.gossip.Others())})
 	if cmp.Or(err, m.state.backup().write(out)) == nil {
 		out.Close() // without its end, the reader refuses it
 	}
@@ -65,18 +66,27 @@ func ReadBackup(r io.Reader) (*Backup, error) {
 	return b, nil
 }
 
-// Restore makes a folder that no master has used into that of the cluster's only master.
-func (b *Backup) Restore(folder *nodedir.Dir, token transport.Token) error {
+// Restore makes a folder that no master has used into that of the cluster's only master. It reports
+// whether the next run of that master may replace the others, which it may not if one of them answers now.
+func (b *Backup) Restore(ctx context.Context, folder *nodedir.Dir, token transport.Token) (mayReplace bool, _ error) {
 	s, err := openStorage(folder, slog.New(slog.DiscardHandler))
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer s.close()
 	if s.used || BelongsToCluster(folder) {
-		return wire.Errorf(wire.ErrExists, "%s is a master's folder already: restore into an empty --dir", folder.Path)
+		return false, wire.Errorf(wire.ErrExists, "%s is a master's folder already: restore into an empty --dir", folder.Path)
 	}
 	folder.RememberPeers(b.header.Peers)
-	return identity{Cluster: b.header.Cluster, Generation: b.header.Generation}.recoverWith(folder, func() error {
+	nodes, err := findNodes(ctx, folder, token, b.header.Cluster, s.id)
+	if err != nil {
+		return false, err
+	}
+	self := identity{Cluster: b.header.Cluster, Generation: b.header.Generation, Recovery: recovered}
+	if nodes.master != nil {
+		self.Recovery = isolated
+	}
+	return self.Recovery == recovered, self.rewriteLog(folder, func() error {
 		if err := errors.Join(SaveToken(folder, token), s.found()); err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ func inMasterFolder(dir string, do func(*nodedir.Dir) error) error {
 // identifyIn does what Start does before it listens, and passes on what the master then tells others.
 func identifyIn(dir string, tell func(key, value string)) error {
 	return inMasterFolder(dir, func(folder *nodedir.Dir) (err error) {
-		m := &Master{config: Config{Folder: folder}}
+		m := &Master{config: Config{Folder: folder, Log: slog.New(slog.DiscardHandler)}}
 		if m.config.Token, err = ReadToken(folder.Path); err != nil {
 			m.config.Token = transport.NewToken()
 		}
@@ -39,6 +39,9 @@ func identifyIn(dir string, tell func(key, value string)) error {
 		if err == nil {
 			tell("cluster", string(self.Cluster))
 			tell("generation", fmt.Sprint(self.Generation))
+			if m.callers != nil {
+				tell("first run", string(wire.NewID[wire.BootID]())) // so a second one differs
+			}
 			tell("id", string(m.storage.id))
 			tell("token", string(m.config.Token))
 		}
@@ -97,12 +100,13 @@ func TestPowerCut(t *testing.T) {
 	t.Parallel()
 	token := transport.NewToken()
 	restore := func(folder *nodedir.Dir) error {
-		return (&Backup{backupHeader{Cluster: "restored"}, newState()}).Restore(folder, token)
+		_, err := (&Backup{backupHeader{Cluster: "restored"}, newState()}).Restore(t.Context(), folder, token)
+		return err
 	}
 	scenarios := []crashtest.Scenario{
 		{Name: "the first start", Run: identifyIn, Check: startsAsTold},
 		newGeneration("a restore", nil, restore, crashtest.Acks{"cluster": "restored", "token": string(token)}),
-		newGeneration("a recovery", foundCluster, Recover, nil),
+		newGeneration("a recovery", foundCluster, func(folder *nodedir.Dir) error { return Recover(t.Context(), folder) }, nil),
 		{
 			Name: "a new token", Setup: foundCluster, Check: startsAsTold,
 			Run: func(dir string, acknowledge func(key, value string)) error {

@@ -77,6 +77,8 @@ func (m *Master) firstIdentity(ctx context.Context) (identity, error) {
 		member, err := transport.NewDialer(m.config.Token, "").Probe(ctx, m.config.Join)
 		if err != nil {
 			return self, err
+		} else if member.Generation == wire.Isolated {
+			return self, fmt.Errorf("the master at %s was restored or recovered, and takes no other masters until it has replaced the former ones", m.config.Join)
 		}
 		self.Cluster, self.Generation = member.Cluster, member.Generation
 	case !m.storage.used:
@@ -92,7 +94,9 @@ func (m *Master) resume(ctx context.Context, self identity) (identity, error) {
 	case err != nil:
 		return self, err
 	case self.Recovery == recovered:
-		return m.startGeneration(ctx, self)
+		return m.beginFirstRun(self)
+	case self.Recovery == isolated:
+		return self, m.checkOutOfReach(ctx, self)
 	case self.Generation > 0:
 		return self, m.checkNoOlderLeader(ctx, self)
 	}

@@ -52,7 +52,9 @@ type Master struct {
 	LocalAddress wire.Address // for this machine
 
 	config      Config
-	identity    identity
+	identity    identity // as it started
+	generations *transport.GenerationTracker
+	callers     chan wire.Generation // of the nodes that call it; nil unless this run may replace the masters
 	storage     *storage
 	state       *state
 	raftLog     *raftLog
@@ -90,6 +92,11 @@ func Start(ctx context.Context, config Config) (_ *Master, err error) {
 	if err := m.open(); err != nil {
 		return nil, err
 	}
+	if m.callers != nil {
+		if err := m.replaceMasters(ctx); err != nil {
+			return nil, err
+		}
+	}
 	m.running.Go(m.watchElections)
 	m.running.Go(m.rejoinGossip)
 	if err := m.becomeMember(ctx); err != nil {
@@ -101,8 +108,13 @@ func Start(ctx context.Context, config Config) (_ *Master, err error) {
 
 // open starts gossip and raft, and then to serve the port.
 func (m *Master) open() (err error) {
+	generation := m.identity.Generation
+	if m.identity.Recovery == isolated {
+		generation = wire.Isolated
+	}
+	m.generations = transport.NewGenerationTracker(generation, m.stopAsReplaced)
 	port, err := transport.Listen(transport.PortConfig{
-		Token: m.config.Token, Cluster: m.identity.Cluster, Generations: transport.NewGenerationTracker(m.identity.Generation, m.stopAsReplaced), Master: m.storage.id,
+		Token: m.config.Token, Cluster: m.identity.Cluster, Generations: m.generations, Admit: m.admit, Master: m.storage.id,
 		Listen: m.config.Listen, Advertise: m.config.Advertise, Log: m.config.Log,
 	})
 	if err != nil {

@@ -104,19 +104,11 @@ func (m *Master) awaitPeers(ctx context.Context, others []wire.Address, mayFound
 
 // askPeers returns the first peer that has a cluster, or else the errors of those that did not say that they have none.
 func (m *Master) askPeers(ctx context.Context, peers []wire.Address) (member wire.Address, failures []string) {
-	ctx, cancel := context.WithTimeout(ctx, peerTimeout)
-	defer cancel()
-	dialer, answers := transport.NewDialer(m.config.Token, ""), make([]error, len(peers))
-	var asking sync.WaitGroup
-	for i, peer := range peers {
-		asking.Go(func() { _, answers[i] = dialer.Probe(ctx, peer) })
-	}
-	asking.Wait()
-	for i, err := range answers {
-		if err == nil {
+	for i, answer := range probeAll(ctx, transport.NewDialer(m.config.Token, ""), peers) {
+		if answer.err == nil {
 			return peers[i], nil
-		} else if !errors.Is(err, wire.ErrNoCluster) {
-			failures = append(failures, err.Error())
+		} else if !errors.Is(answer.err, wire.ErrNoCluster) {
+			failures = append(failures, answer.err.Error())
 		}
 	}
 	return "", failures

@@ -54,7 +54,7 @@ func (w *Worker) stayJoined(ctx context.Context, s *session) {
 }
 
 // findCluster probes the member that the worker was told to join or, failing that, one that it remembers.
-// It does not tell its generation, or a folder that was used to try out a restore would stop the real masters.
+// No node goes by its generation yet, or a folder that was used to try out a restore would stop the real masters.
 func (w *Worker) findCluster(ctx context.Context, saved identity) (*transport.Conn, error) {
 	dialer := transport.NewDialer(w.config.Token, saved.Cluster).Since(saved.Generation)
 	member, err := dialer.Probe(ctx, w.config.Seed)

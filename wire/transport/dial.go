@@ -17,7 +17,7 @@ type Dialer struct {
 	tls         *tls.Config
 	cluster     wire.ClusterID
 	generations *GenerationTracker
-	oldest      wire.Generation // that it accepts
+	role        role
 	version     int
 }
 
@@ -29,13 +29,13 @@ func NewDialer(token Token, cluster wire.ClusterID) *Dialer {
 
 // WithTracker returns a dialer that tells and hears of generations for a node.
 func (d Dialer) WithTracker(generations *GenerationTracker) *Dialer {
-	d.generations = generations
+	d.generations, d.role = generations, member
 	return &d
 }
 
-// Since returns a dialer that passes over the nodes that have yet to hear of a generation.
+// Since returns a dialer that passes over the nodes that have yet to hear of a generation, and does not tell them of it.
 func (d Dialer) Since(generation wire.Generation) *Dialer {
-	d.oldest = generation
+	d.generations, d.role = NewGenerationTracker(generation, nil), joining
 	return &d
 }
 
@@ -46,7 +46,7 @@ type Conn struct {
 	Generation wire.Generation // the newest that the listener has heard of
 	Address    wire.Address    // as the listener advertises it
 	Master     wire.MasterID   // if the listener is one
-	Masters    []wire.Address  // if it is the leader
+	Masters    []wire.Address  // if it is the leader, or was probed
 }
 
 // ReturnAddress is where the peer's cluster can reach this machine, with no
@@ -128,15 +128,17 @@ func (d *Dialer) dialOne(ctx context.Context, hostPort string, service Service) 
 	secure := tls.Client(socket, d.tls)
 	keep := context.AfterFunc(ctx, func() { socket.Close() })
 	var answer welcome
-	if err = wire.Send(secure, hello{d.version, d.cluster, service, d.generations.Newest()}); err == nil {
+	request := hello{d.version, d.cluster, service, d.generations.Newest(), d.role}
+	if err = wire.Send(secure, request); err == nil {
 		answer, err = wire.ReceiveUpTo[welcome](secure, maxHandshakeBytes)
 	}
 	if !keep() {
 		err = ctx.Err()
 	}
-	if err == nil && answer.Cluster == d.cluster && !errors.Is(answer.Refusal.Err(), wire.ErrVersion) {
-		d.generations.hear(answer.Generation)
-		if answer.Generation < d.oldest {
+	if err == nil && d.cluster != "" && answer.Cluster == d.cluster && !errors.Is(answer.Refusal.Err(), wire.ErrVersion) {
+		if d.role == member {
+			d.generations.hear(answer.Generation)
+		} else if d.role == joining && answer.Generation < request.Generation {
 			answer.Refusal = &wire.Error{Code: wire.ErrUnavailable, Message: "it is from before a restore or recovery that this folder has taken part in"}
 		}
 	}

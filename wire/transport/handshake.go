@@ -37,6 +37,7 @@ type (
 		Cluster    wire.ClusterID // empty if the dialer has none yet
 		Service    Service
 		Generation wire.Generation
+		Role       role
 	}
 	welcome struct {
 		Refusal    *wire.Error
@@ -44,8 +45,16 @@ type (
 		Generation wire.Generation
 		Address    wire.Address   // as the listener advertises it
 		Master     wire.MasterID  // if it is one
-		Masters    []wire.Address // for a service that needs the leader
+		Masters    []wire.Address // for a probe, or a service that needs the leader
 	}
+)
+
+// role says what a dialer's generation means. It is empty for a command or a task, which has none.
+type role string
+
+const (
+	joining role = "joining" // a worker that has yet to find its cluster; no listener goes by its generation
+	member  role = "member"
 )
 
 const (

@@ -25,8 +25,10 @@ type PortConfig struct {
 	Token       Token
 	Cluster     wire.ClusterID
 	Generations *GenerationTracker
-	Master      wire.MasterID // if the node is one
-	Listen      wire.Address
+	// Admit, if set, may refuse a node of the cluster before either has heard of the other's generation.
+	Admit  func(caller wire.Generation) error
+	Master wire.MasterID // if the node is one
+	Listen wire.Address
 	// Advertise defaults to Listen or, if that is every interface, to Guess and
 	// then to the machine's own addresses. Port 0 stands for the bound port.
 	Advertise wire.Address
@@ -48,7 +50,6 @@ type Port struct {
 	// an error unless this node leads. It must not be changed once Serve runs.
 	FindLeader func() ([]wire.Address, error)
 
-	generation wire.Generation // in which the node started
 	tcp        net.Listener
 	handlers   map[Service]Handler
 	pending    pendingHandshakes
@@ -68,7 +69,6 @@ func Listen(config PortConfig) (*Port, error) {
 		FindLeader: func() ([]wire.Address, error) { return nil, nil },
 		complaints: rate.Sometimes{First: 10, Interval: 10 * time.Second},
 		Config:     config,
-		generation: config.Generations.Newest(),
 		tcp:        tcp,
 		UDP:        udp,
 		HTTP:       http.NewServeMux(),
@@ -179,19 +179,33 @@ func (p *Port) handshake(socket *pendingConn) (net.Conn, Handler, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if request.Version == ProtocolVersion && request.Cluster == p.Config.Cluster {
-		p.Config.Generations.hear(request.Generation)
+	answer, refusal := p.answer(request)
+	answer.Refusal = wire.Portable(refusal)
+	return conn, p.handlers[request.Service], errors.Join(refusal, wire.Send(conn, answer), socket.SetDeadline(time.Time{}))
+}
+
+func (p *Port) answer(request hello) (_ welcome, refusal error) {
+	if request.Version == ProtocolVersion && request.Cluster != "" && request.Cluster == p.Config.Cluster && request.Role != "" {
+		if p.Config.Admit != nil {
+			if err := p.Config.Admit(request.Generation); err != nil {
+				return welcome{}, err
+			}
+		}
+		if request.Role == member {
+			p.Config.Generations.hear(request.Generation)
+		}
 	}
 	answer := welcome{Cluster: p.Config.Cluster, Generation: p.Config.Generations.Newest(), Address: p.Address, Master: p.Config.Master}
-	refusal := p.check(request)
+	refusal = p.check(request)
 	if refusal == nil && request.Service.NeedsLeader() {
 		answer.Masters, refusal = p.FindLeader()
+	} else if refusal == nil && request.Service == ServiceProbe {
+		answer.Masters, _ = p.FindLeader() // the error only says that this node does not lead
 	}
 	if refusal == nil && p.handlers[request.Service] == nil {
 		refusal = wire.Errorf(wire.ErrInvalid, "it has no %s service", request.Service)
 	}
-	answer.Refusal = wire.Portable(refusal)
-	return conn, p.handlers[request.Service], errors.Join(refusal, wire.Send(conn, answer), socket.SetDeadline(time.Time{}))
+	return answer, refusal
 }
 
 // readAheadConn is a connection whose first bytes have been read already.
@@ -211,7 +225,7 @@ func (p *Port) check(request hello) error {
 		return wire.Errorf(wire.ErrNoCluster, "it is a new master, and is waiting for its peers")
 	case request.Cluster != "" && request.Cluster != p.Config.Cluster:
 		return wire.Errorf(wire.ErrOtherCluster, "it belongs to cluster %s and the caller to cluster %s", p.Config.Cluster, request.Cluster)
-	case p.Config.Master != "" && p.Config.Generations.Newest() > p.generation:
+	case p.Config.Master != "" && p.Config.Generations.hasHeardOfNewer():
 		return wire.Errorf(wire.ErrUnavailable, "it is a master that has been replaced")
 	}
 	return nil

@@ -145,7 +145,7 @@ func TestDialFindsTheNodeAmongItsAddresses(t *testing.T) {
 
 func FuzzHandshake(f *testing.F) {
 	var seed bytes.Buffer
-	_ = wire.Send(&seed, hello{ProtocolVersion, "one", ServiceProbe, 1})
+	_ = wire.Send(&seed, hello{ProtocolVersion, "one", ServiceProbe, 1, member})
 	f.Add(seed.Bytes())
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		if got, err := wire.ReceiveUpTo[hello](bytes.NewReader(frame), maxHandshakeBytes); err == nil {
