@@ -20,6 +20,7 @@ import (
 
 	"mrw/wire"
 	"mrw/wire/rpc"
+	"mrw/wire/transport"
 	"mrw/worker/internal/reaper"
 	"mrw/worker/task"
 )
@@ -155,6 +156,8 @@ func (c *taskProcess) start(executable string, env []string, log io.Writer) (net
 
 const cancellationGrace = time.Second
 
+const otherProtocolMessage = "the job's binary was built with another version of mrw than the worker has: build it with mrw " + wire.Version + ", and submit the job again"
+
 // run also stops a process whose attempt has left children.
 func (c *taskProcess) run(ctx context.Context, launch task.Order, divide <-chan wire.DivideOrder, log io.Writer, reported func(wire.Report)) (wire.Outcome, error) {
 	ctx, kill := context.WithCancelCause(ctx)
@@ -182,7 +185,11 @@ func (c *taskProcess) run(ctx context.Context, launch task.Order, divide <-chan 
 		}
 	}()
 	for err == nil && report.Outcome == nil {
-		if report, err = wire.Receive[task.Report](c.control); report.Progress != nil {
+		if report, err = wire.Receive[task.Report](c.control); err == nil && report.Protocol != transport.ProtocolVersion {
+			stopWatching()
+			c.stop()
+			return wire.Outcome{Failure: &wire.Failure{Blame: wire.BlameRequest, Message: otherProtocolMessage}}, nil
+		} else if report.Progress != nil {
 			cancellable.Store(report.Progress.Cancellable)
 		}
 		reported(report.Report)

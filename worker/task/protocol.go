@@ -32,6 +32,8 @@ type Dirs struct {
 // Report is what a task process tells its worker.
 type Report struct {
 	wire.Report
+	// Protocol is that of the process's binary, which may have been built with another mrw than the worker.
+	Protocol int
 	// LeftChildren comes with an outcome. The process is then stopped with them,
 	// and not kept warm, because job code may count on children that it has started.
 	LeftChildren bool `codec:",omitempty"`

@@ -181,7 +181,7 @@ func runAndReport(process *engine.Process, assigned wire.Assignment, program eng
 				outcome.Counters[wire.CPUMilliseconds] = cpu.Round(time.Millisecond).Milliseconds()
 				outcome.Counters.NotePeakMemory(assigned.Attempt.Task.Kind, peak)
 			}
-			return wire.Send(control, Report{wire.Report{Outcome: &outcome, Profile: profile.Bytes()}, leftChildren})
+			return wire.Send(control, Report{wire.Report{Outcome: &outcome, Profile: profile.Bytes()}, transport.ProtocolVersion, leftChildren})
 		case order := <-orders:
 			if order.Divide != nil && order.Divide.Attempt == assigned.Attempt {
 				progress.Divide(order.Divide.Subtasks)
@@ -190,7 +190,7 @@ func runAndReport(process *engine.Process, assigned wire.Assignment, program eng
 			if ticks++; ticks%refreshesPerReport != 0 && !progress.IsUrgent() {
 				progress.Refresh()
 			} else if latest, alive := progress.Take(assigned.Attempt); alive {
-				if err := wire.Send(control, Report{Report: wire.Report{Progress: &latest}}); err != nil {
+				if err := wire.Send(control, Report{Report: wire.Report{Progress: &latest}, Protocol: transport.ProtocolVersion}); err != nil {
 					return err
 				}
 			}
