@@ -116,5 +116,6 @@ func (j *job) startOver(restart Restart) {
 	if j.publication == nil || j.open != nil {
 		j.publication = nil
 		j.steps, j.open, j.maxProgress, j.mostLost = nil, nil, jobProgress{}, nil
+		j.values = values{} // the new version may compute or encode them differently
 	}
 }
