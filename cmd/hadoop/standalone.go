@@ -67,8 +67,10 @@ func withMaster(command func(*shell, []string) error) func(*shell, []string) err
 		args, err := s.cutGenericOptions(args)
 		if err != nil {
 			return err
+		} else if s.knowsNoCluster() {
+			return errors.Unwrap(s.noCluster) // without standaloneRemedy, as these commands have no standalone mode
 		} else if s.noCluster != nil {
-			return cmp.Or(errors.Unwrap(s.noCluster), s.noCluster) // which has no standalone mode
+			return s.noCluster
 		}
 		return command(s, args)
 	}
