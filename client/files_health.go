@@ -7,7 +7,6 @@ import (
 
 	"mrw/store"
 	"mrw/wire"
-	"mrw/wire/rpc"
 )
 
 // Health counts blocks by their state. Its JSON form is what `mrw fs fsck --json` shows.
@@ -52,7 +51,7 @@ type BlockHealth struct {
 // Health says where every block of the stored files at or below these paths is.
 func (f *Files) Health(ctx context.Context, paths ...string) (Health, error) {
 	report := Health{Files: []FileHealth{}}
-	disks, err := rpc.ListDisks.Call(ctx, f.master, wire.None{})
+	disks, err := f.Disks(ctx)
 	if err != nil {
 		return report, err
 	}

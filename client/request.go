@@ -12,7 +12,6 @@ import (
 	"mrw/jobs"
 	"mrw/jobs/engine"
 	"mrw/wire"
-	"mrw/wire/rpc"
 )
 
 // Request describes a job to run.
@@ -135,7 +134,7 @@ func (c *Client) CheckFits(ctx context.Context, p *Prepared) error {
 	if options.Together == 0 {
 		return nil
 	}
-	workers, err := rpc.ListWorkers.Call(ctx, c.conn, wire.None{})
+	workers, err := c.Workers(ctx)
 	var room int
 	for _, w := range workers {
 		if w.Memory >= options.TaskMemory && w.State != wire.Lost {

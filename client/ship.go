@@ -9,7 +9,6 @@ import (
 	"mrw/jobs/engine"
 	"mrw/store"
 	"mrw/wire"
-	"mrw/wire/rpc"
 )
 
 // ship finds a binary of the job for as many workers as it can, and uploads those that the cluster lacks.
@@ -32,7 +31,7 @@ func (c *Client) ship(ctx context.Context, p *Prepared) error {
 	} else if err := c.awaitWorker(ctx); err != nil {
 		return err
 	}
-	workers, err := rpc.ListWorkers.Call(ctx, c.conn, wire.None{})
+	workers, err := c.Workers(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,12 +3,10 @@ package client
 import (
 	"context"
 	"slices"
-	"time"
 
 	"mrw/internal/wait"
 	"mrw/store"
 	"mrw/wire"
-	"mrw/wire/rpc"
 )
 
 // stage uploads the inputs that are on this machine alone, and points the job at
@@ -106,16 +104,16 @@ func (p *Prepared) checkMerge(ctx context.Context, output store.Output, inputs [
 
 // awaitWorker waits, as a job would, until there is somewhere to upload to.
 func (c *Client) awaitWorker(ctx context.Context) error {
-	for tries := 0; ; tries++ {
-		workers, err := rpc.ListWorkers.Call(ctx, c.conn, wire.None{})
+	noted := false
+	return wait.Poll(ctx, pollInterval, func() (bool, error) {
+		workers, err := c.Workers(ctx)
 		if err != nil || slices.ContainsFunc(workers, func(w wire.WorkerStatus) bool { return w.State == wire.Alive }) {
-			return err
+			return true, err
 		}
-		if tries == 0 {
+		if !noted {
+			noted = true
 			c.notef("upload: waiting for a worker to join")
 		}
-		if err := wait.Sleep(ctx, 250*time.Millisecond); err != nil {
-			return err
-		}
-	}
+		return false, nil
+	})
 }

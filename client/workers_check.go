@@ -40,12 +40,12 @@ type WorkersCheck struct {
 
 // CheckWorkers looks for workers that cannot reach each other, full and failed disks, and slow links.
 func (c *Client) CheckWorkers(ctx context.Context) (WorkersCheck, error) {
-	workers, err := rpc.ListWorkers.Call(ctx, c.conn, wire.None{})
+	workers, err := c.Workers(ctx)
 	if err != nil {
 		return WorkersCheck{}, err
 	}
 	workers = slices.DeleteFunc(workers, func(w wire.WorkerStatus) bool { return !w.State.Connected() })
-	disks, err := rpc.ListDisks.Call(ctx, c.conn, wire.None{})
+	disks, err := c.Files.Disks(ctx)
 	if err != nil {
 		return WorkersCheck{}, err
 	}

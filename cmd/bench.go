@@ -60,7 +60,7 @@ func benchCommand() *cli.Command {
 }
 
 func (r *request) benchmark(ctx context.Context, cluster *client.Client, benchmark terasort.Benchmark, whose string) error {
-	workers, err := rpc.ListWorkers.Call(ctx, cluster.RPC(), wire.None{})
+	workers, err := cluster.Workers(ctx)
 	if err != nil {
 		return err
 	}

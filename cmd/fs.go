@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"strconv"
 
 	"github.com/urfave/cli/v2"
 
@@ -111,9 +110,9 @@ func rmCommand() *cli.Command {
 
 func setrepCommand() *cli.Command {
 	return fsSubcommand("setrep", "N PATH...", "change how many replicas files have", nil, func(ctx context.Context, files *client.Files, operands []string) error {
-		replicas, err := strconv.Atoi(operands[0])
-		if err != nil || replicas < 1 || replicas > wire.MaxReplicas {
-			return usagef("N cannot be %q: write a whole number from 1 to %d", operands[0], wire.MaxReplicas)
+		replicas, err := between(1, wire.MaxReplicas)(operands[0])
+		if err != nil {
+			return usagef("N cannot be %q: %w", operands[0], err)
 		}
 		return files.SetReplicas(ctx, replicas, operands[1:]...)
 	})

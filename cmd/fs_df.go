@@ -11,14 +11,13 @@ import (
 
 	"mrw/client"
 	"mrw/wire"
-	"mrw/wire/rpc"
 )
 
 func dfCommand() *cli.Command {
 	var asJSON bool
 	command := &cli.Command{Name: "df", Usage: "show the space on each worker, and what balancing has yet to move", Flags: []cli.Flag{jsonFlag(&asJSON)}}
 	return withClient(command, func(c *cli.Context, cluster *client.Client) error {
-		disks, err := rpc.ListDisks.Call(c.Context, cluster.RPC(), wire.None{})
+		disks, err := cluster.Files.Disks(c.Context)
 		if err == nil {
 			err = printRows(asJSON, "WORKER RACK STATE BLOCKS USED FREE NOTE", disks, diskCells)
 		}

@@ -15,11 +15,9 @@ import (
 	"mrw/worker"
 )
 
-const maxSlots = 4096
-
 func budgetFlags(budget *worker.Budget) []cli.Flag {
 	return []cli.Flag{
-		option(&budget.Slots, "slots", "run `N` tasks at once on a worker", "the cores, or fewer if memory is short", between(1, maxSlots)),
+		option(&budget.Slots, "slots", "run `N` tasks at once on a worker", "the cores, or fewer if memory is short", between(1, wire.MaxSlots)),
 		option(&budget.Memory, "memory", "share `SIZE` of memory among a worker's slots", "half of the machine's", parseSize),
 	}
 }

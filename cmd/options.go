@@ -86,3 +86,11 @@ func parseAdvertised(text string) (wire.Address, error) {
 	}
 	return address, err
 }
+
+// binariesFlag is --binary. machines is the command's word for where the builds run.
+func binariesFlag(names *[]string, machines string) cli.Flag {
+	return &cli.GenericFlag{
+		Name: "binary", Usage: "for " + machines + " on another platform, use `FILE`, a build of this program for it; may be repeated",
+		Value: repeatable{add: func(name string) { *names = append(*names, name) }},
+	}
+}

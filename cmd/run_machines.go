@@ -23,7 +23,7 @@ func (m *machineOptions) flags() []cli.Flag {
 	return []cli.Flag{
 		option(&m.hostsFile, "hosts", "start the cluster over ssh, on the machines that `FILE` lists", "", parseText),
 		toggle(&m.slurm, "slurm", "start the cluster on the nodes of this Slurm allocation"),
-		otherBinariesFlag(&m.binaries),
+		binariesFlag(&m.binaries, "hosts"),
 	}
 }
 

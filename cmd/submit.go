@@ -23,10 +23,7 @@ func submitCommand(all []knownJob, action func(context.Context, *request, submit
 	var o submitOptions
 	command := &cli.Command{
 		Name: "submit", Usage: "run a job on a cluster",
-		Flags: append(o.access.flags(), toggle(&o.detach, "detach", "print the job's ID and do not wait"), &cli.GenericFlag{
-			Name: "binary", Usage: "for workers on another platform, use `FILE`, a build of this program for it; may be repeated",
-			Value: repeatable{add: func(name string) { o.binaries = append(o.binaries, name) }},
-		}),
+		Flags: append(o.access.flags(), toggle(&o.detach, "detach", "print the job's ID and do not wait"), binariesFlag(&o.binaries, "workers")),
 	}
 	return jobCommand(command, all, func(c *cli.Context, r *request) error {
 		r.Binaries = o.binaries

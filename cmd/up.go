@@ -18,7 +18,7 @@ import (
 func upCommand() *cli.Command {
 	var config deploy.Config
 	command := &cli.Command{Name: "up", Usage: "start or upgrade a cluster over ssh, on the machines that a file lists", Flags: []cli.Flag{
-		toggle(&config.Systemd, "systemd", "run the nodes as your own systemd units, which start at boot"), otherBinariesFlag(&config.Binaries),
+		toggle(&config.Systemd, "systemd", "run the nodes as your own systemd units, which start at boot"), binariesFlag(&config.Binaries, "hosts"),
 	}}
 	return hostsCommand(command, &config, deploy.Up)
 }
@@ -26,13 +26,6 @@ func upCommand() *cli.Command {
 func downCommand() *cli.Command {
 	command := &cli.Command{Name: "down", Usage: "stop the nodes that `mrw up` has started, and keep their data"}
 	return hostsCommand(command, new(deploy.Config), deploy.Down)
-}
-
-func otherBinariesFlag(names *[]string) cli.Flag {
-	return &cli.GenericFlag{
-		Name: "binary", Usage: "for hosts of another platform, use `FILE`, a build of this program for it; may be repeated",
-		Value: repeatable{add: func(name string) { *names = append(*names, name) }},
-	}
 }
 
 // hostsCommand completes a command that works on the hosts of a file.

@@ -26,7 +26,7 @@ func workersCommand() *cli.Command {
 		if check {
 			return checkWorkers(c.Context, cluster, asJSON)
 		}
-		workers, err := rpc.ListWorkers.Call(c.Context, cluster.RPC(), wire.None{})
+		workers, err := cluster.Workers(c.Context)
 		if err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ func workerCells(w wire.WorkerStatus) []string {
 func setWorkerCommand() *cli.Command {
 	var slots int
 	command := &cli.Command{Name: "set", Usage: "change a running worker, until it is restarted", ArgsUsage: "NAME", Flags: []cli.Flag{
-		option(&slots, "slots", "run `N` tasks at once, which share the same memory", "", between(1, maxSlots)),
+		option(&slots, "slots", "run `N` tasks at once, which share the same memory", "", between(1, wire.MaxSlots)),
 	}}
 	return clientCommand(command, func(c *cli.Context, client *rpc.Client) error {
 		if slots == 0 {

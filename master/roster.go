@@ -32,6 +32,11 @@ type maintenance struct {
 
 func (w workerRecord) inMaintenance() bool { return !w.Maintenance.Ends.IsZero() }
 
+// recordOf and its inverse, node, copy each field. The record does not embed a [wire.Node], because that is not a stored format.
+func recordOf(node wire.Node) workerRecord {
+	return workerRecord{ID: node.Worker, Name: node.Name, Rack: node.Rack, Slots: node.Slots, Memory: node.Memory, Address: node.Address, Version: node.Build.Version}
+}
+
 func (w workerRecord) node() wire.Node {
 	return wire.Node{Worker: w.ID, Name: w.Name, Rack: w.Rack, Slots: w.Slots, Memory: w.Memory, Address: w.Address, Build: wire.Build{Version: w.Version}}
 }
@@ -78,9 +83,7 @@ func (r *leadership) changeRecord(id wire.WorkerID, change func(*workerRecord)) 
 // remember is called when a worker opens a session. It logs nothing for one that has only been restarted.
 func (r *leadership) remember(node wire.Node) error {
 	_, err := r.changeRecord(node.Worker, func(w *workerRecord) {
-		joined := workerRecord{
-			ID: node.Worker, Name: node.Name, Rack: node.Rack, Slots: node.Slots, Memory: node.Memory, Address: node.Address, Version: node.Build.Version,
-		}
+		joined := recordOf(node)
 		if w.Maintenance.Boot == node.Boot {
 			joined.Maintenance = w.Maintenance
 		}

@@ -23,11 +23,7 @@ func (o Output) joinInCluster(ctx context.Context, private wire.Path, options Op
 	if err := o.Store.(concatenator).Concat(ctx, private, options, sources); err != nil {
 		return wire.Part{}, err
 	}
-	joined := wire.Part{Path: private}
-	for _, source := range sources {
-		joined.Size += source.Size
-	}
-	return joined, nil
+	return wire.Part{Path: private, Size: sizeOfParts(sources)}, nil
 }
 
 // Concat makes a file of the sources' blocks, in order, and removes the sources. It does all of that or nothing, and

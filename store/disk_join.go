@@ -13,26 +13,14 @@ import (
 // of every file system's block, because only whole blocks can be shared.
 const joinStep = 8 << 20
 
-// joinOnDisk is [Output.JoinParts] without reading the bytes into this process.
-func (o Output) joinOnDisk(ctx context.Context, private wire.Path, name string, options Options, sources []wire.Part) (wire.Part, error) {
-	joined, err := o.CreatePart(ctx, private, name, options)
-	if err != nil {
-		return wire.Part{}, err
-	}
-	defer joined.Close()
-	if file, isOnDisk := joined.Writer.(diskWriter); isOnDisk {
-		for i := 0; i < len(sources) && err == nil; i++ {
-			err = file.append(ctx, sources[i])
-			joined.size += sources[i].Size
+// appendAll copies the sources without reading their bytes into this process.
+func (w diskWriter) appendAll(ctx context.Context, sources []wire.Part) error {
+	for _, source := range sources {
+		if err := w.append(ctx, source); err != nil {
+			return err
 		}
-	} else {
-		err = o.CopyParts(ctx, joined, sources)
 	}
-	if err != nil {
-		return wire.Part{}, err
-	}
-	err = joined.Commit()
-	return joined.Part(), err
+	return nil
 }
 
 func (w diskWriter) append(ctx context.Context, source wire.Part) error {
@@ -54,13 +42,6 @@ func (w diskWriter) append(ctx context.Context, source wire.Part) error {
 			return fmt.Errorf("copying %s: %w", source.Path, err)
 		}
 		wait.Advance(ctx)
-	}
-	return nil
-}
-
-func checkPartSize(part wire.Part, found int64) error {
-	if found != part.Size {
-		return wire.Errorf(wire.ErrCorrupt, "%s has %d bytes, and its task wrote %d", part.Path, found, part.Size)
 	}
 	return nil
 }

@@ -15,8 +15,6 @@ func (o Output) JoinParts(ctx context.Context, private wire.Path, name string, o
 	switch {
 	case o.joinsInCluster(name != ""):
 		return o.joinInCluster(ctx, private, options, sources)
-	case private.Scheme() == wire.SchemeFile:
-		return o.joinOnDisk(ctx, private, name, options, sources)
 	case private.Scheme() == wire.SchemeS3:
 		if part, err := o.joinInS3(ctx, private, name, options, sources); !errors.Is(err, errNotCopiedInS3) {
 			return part, err
@@ -27,7 +25,12 @@ func (o Output) JoinParts(ctx context.Context, private wire.Path, name string, o
 		return wire.Part{}, err
 	}
 	defer joined.Close()
-	if err := o.CopyParts(ctx, joined, sources); err != nil {
+	if file, isOnDisk := joined.Writer.(diskWriter); isOnDisk {
+		joined.size, err = sizeOfParts(sources), file.appendAll(ctx, sources)
+	} else {
+		err = o.CopyParts(ctx, joined, sources)
+	}
+	if err != nil {
 		return wire.Part{}, err
 	}
 	err = joined.Commit()
@@ -43,11 +46,25 @@ func (o Output) CopyParts(ctx context.Context, w io.Writer, sources []wire.Part)
 		entry, err := o.Store.Stat(ctx, source.Path)
 		if err != nil {
 			return err
-		} else if entry.Size != source.Size {
-			return wire.Errorf(wire.ErrCorrupt, "%s has %d bytes, and its task wrote %d", source.Path, entry.Size, source.Size)
+		} else if err := checkPartSize(source, entry.Size); err != nil {
+			return err
 		} else if err := Stream(ctx, o.Store, entry, w, new(atomic.Int64)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func checkPartSize(part wire.Part, found int64) error {
+	if found != part.Size {
+		return wire.Errorf(wire.ErrCorrupt, "%s has %d bytes, and its task wrote %d", part.Path, found, part.Size)
+	}
+	return nil
+}
+
+func sizeOfParts(parts []wire.Part) (total int64) {
+	for _, part := range parts {
+		total += part.Size
+	}
+	return total
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"mrw/wire"
 )
@@ -97,16 +96,12 @@ func (o Output) saveClaim(ctx context.Context, path wire.Path, claimed *claim, o
 }
 
 func (o Output) readClaim(ctx context.Context, path wire.Path) (*claim, error) {
-	entry, err := o.Store.Stat(ctx, path)
+	text, err := readSmallFile(ctx, o.Store, path)
 	if err != nil {
 		return nil, err
 	}
-	var text strings.Builder
-	if err := Stream(ctx, o.Store, entry, &text, new(atomic.Int64)); err != nil {
-		return nil, err
-	}
 	claimed := new(claim)
-	if json.Unmarshal([]byte(text.String()), claimed) != nil {
+	if json.Unmarshal([]byte(text), claimed) != nil {
 		return nil, wire.Errorf(wire.ErrCorrupt, "%s does not say which partitions its job publishes", path)
 	}
 	return claimed, nil

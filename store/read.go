@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -81,4 +82,15 @@ func copyExactly(w io.Writer, r *io.SectionReader) error {
 		return ErrFileChanged
 	}
 	return err
+}
+
+// readSmallFile returns all of a file's content.
+func readSmallFile(ctx context.Context, s Store, path wire.Path) (string, error) {
+	entry, err := s.Stat(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = Stream(ctx, s, entry, &text, new(atomic.Int64))
+	return text.String(), err
 }

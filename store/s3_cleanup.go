@@ -50,13 +50,7 @@ func (o Output) AbortUploads(ctx context.Context) error {
 }
 
 func (o Output) readNote(ctx context.Context, name string) (string, error) {
-	note, err := o.Store.Stat(ctx, o.Scratch.Join(name))
-	if err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	err = Stream(ctx, o.Store, note, &text, new(atomic.Int64))
-	return text.String(), err
+	return readSmallFile(ctx, o.Store, o.Scratch.Join(name))
 }
 
 func (o object) abortAllUploads(ctx context.Context) error {

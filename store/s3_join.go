@@ -70,13 +70,6 @@ func (o Output) checkSource(ctx context.Context, source wire.Part) error {
 	return checkPartSize(source, entry.Size)
 }
 
-func sizeOfParts(parts []wire.Part) (total int64) {
-	for _, part := range parts {
-		total += part.Size
-	}
-	return total
-}
-
 // joinPiece is the ranges that make one piece of the upload.
 type joinPiece []sourceRange
 

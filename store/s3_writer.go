@@ -43,7 +43,7 @@ func (S3) Create(ctx context.Context, path wire.Path, options Options) (Writer, 
 		return nil, err
 	}
 	w.exclusive = !options.Replace
-	w.pieceSize, w.sized = max(w.pieceSize, (options.Size+maxPieces-1)/maxPieces), options.Size > 0
+	w.pieceSize, w.sized = max(w.pieceSize, ceilDiv(options.Size, maxPieces)), options.Size > 0
 	return w, nil
 }
 

@@ -4,6 +4,7 @@ package wire
 // exists so that a mistake meets a refusal before it meets the master's memory.
 const (
 	MaxMasters       = 7
+	MaxSlots         = 4096   // of one worker
 	MaxActiveJobs    = 10_000 // waiting or running
 	MaxPriority      = 10     // and its negative is the least
 	MaxJobNameBytes  = 200

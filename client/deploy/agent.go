@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,7 +31,7 @@ func ServeAgent(ctx context.Context, folder string) error {
 		return err
 	}
 	a := agent{binary: binary}
-	err = poll(ctx, 5*time.Second, func(context.Context) (done bool, err error) { // the last agent may be about to exit
+	err = pollFor(ctx, 5*time.Second, func(context.Context) (done bool, err error) { // the last agent may be about to exit
 		a.folder, err = nodedir.Claim(folder)
 		return !errors.Is(err, nodedir.ErrInUse), err
 	})
@@ -75,20 +74,9 @@ func (a agent) answer(ctx context.Context, r request) (any, error) {
 
 func (a agent) node(role hosts.Role) node { return node{a, role} }
 
-// poll repeats check until it is done, and returns its last error. Each try ends with the timeout.
-func poll(ctx context.Context, timeout time.Duration, check func(context.Context) (done bool, err error)) error {
+// pollFor is [wait.Poll] with a timeout, which also ends the context that check is given.
+func pollFor(ctx context.Context, timeout time.Duration, check func(context.Context) (done bool, err error)) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	var reason error
-	for delay := 5 * time.Millisecond; ; delay = min(2*delay, 100*time.Millisecond) {
-		done, err := check(ctx)
-		if done {
-			return err
-		} else if ctx.Err() == nil || reason == nil { // a try that was cut short says less
-			reason = err
-		}
-		if err := wait.Sleep(ctx, delay); err != nil {
-			return cmp.Or(reason, err)
-		}
-	}
+	return wait.Poll(ctx, 100*time.Millisecond, func() (bool, error) { return check(ctx) })
 }

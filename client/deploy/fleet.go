@@ -20,8 +20,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"mrw/client/hosts"
 	"mrw/client/internal/remote"
 	"mrw/wire"
@@ -76,19 +74,7 @@ func (f *fleet) where(matches func(*host) bool) []*host {
 
 // each does a step on several hosts at once. A host on which it fails is reported, and takes no further part.
 func (f *fleet) each(ctx context.Context, some []*host, atOnce int, step func(*host) error) {
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for _, h := range some {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				if err := step(h); err != nil && ctx.Err() == nil {
-					f.fail(h, err)
-				}
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // no step returns an error
+	remote.Each(ctx, some, atOnce, step, f.fail)
 }
 
 func (f *fleet) fail(h *host, err error) {

@@ -21,7 +21,7 @@ const (
 func (n node) handOver(ctx context.Context, r request, l launch) {
 	var self wire.WorkerStatus
 	var others []wire.WorkerStatus
-	if poll(ctx, handOverTimeout, func(ctx context.Context) (done bool, err error) { // a master may have just restarted
+	if pollFor(ctx, handOverTimeout, func(ctx context.Context) (done bool, err error) { // a master may have just restarted
 		self, others, err = n.findWorker(ctx, r, l)
 		return err == nil || self.State == wire.Maintenance, err
 	}) != nil {
@@ -30,7 +30,7 @@ func (n node) handOver(ctx context.Context, r request, l launch) {
 	isAlike := func(w wire.WorkerStatus) bool { return w.Version == self.Version && w.Platform == self.Platform }
 	if self.Version != wire.Version && !slices.ContainsFunc(others, isAlike) {
 		// Unless the last worker of a version has stored its binary, compiled-in jobs start over.
-		_ = poll(ctx, handOverTimeout, func(ctx context.Context) (bool, error) {
+		_ = pollFor(ctx, handOverTimeout, func(ctx context.Context) (bool, error) {
 			jobs, err := ask(ctx, r, rpc.ListJobs, wire.None{})
 			if err == nil && slices.ContainsFunc(jobs, func(job wire.JobStatus) bool { return !job.State.Ended() }) {
 				_, err = ask(ctx, r, rpc.StatFile, wire.StatQuery{Name: self.Binary.Path().Name()})
@@ -38,7 +38,7 @@ func (n node) handOver(ctx context.Context, r request, l launch) {
 			return err == nil, err
 		})
 	}
-	_ = poll(ctx, handOverTimeout, func(ctx context.Context) (bool, error) {
+	_ = pollFor(ctx, handOverTimeout, func(ctx context.Context) (bool, error) {
 		status, err := ask(ctx, r, rpc.DrainWorker, wire.DrainRequest{Worker: self.ID, For: maintenanceTime})
 		return err == nil && status.Attempts == 0, err
 	})
@@ -46,7 +46,7 @@ func (n node) handOver(ctx context.Context, r request, l launch) {
 
 // awaitDeparture waits for the leader to notice that a worker has stopped, or the old process would pass for the new one.
 func (n node) awaitDeparture(ctx context.Context, r request, l launch) {
-	_ = poll(ctx, handOverTimeout, func(ctx context.Context) (bool, error) {
+	_ = pollFor(ctx, handOverTimeout, func(ctx context.Context) (bool, error) {
 		_, _, err := n.findWorker(ctx, r, l)
 		return errors.Is(err, errNotListed), err
 	})

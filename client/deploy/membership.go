@@ -33,7 +33,7 @@ func ask[Request, Response any](ctx context.Context, r request, method rpc.Metho
 }
 
 func findMasters(ctx context.Context, r request) (masters []wire.Address, err error) {
-	err = poll(ctx, leaderTimeout, func(ctx context.Context) (done bool, err error) {
+	err = pollFor(ctx, leaderTimeout, func(ctx context.Context) (done bool, err error) {
 		masters, err = ask(ctx, r, rpc.FindMasters, wire.None{})
 		return err == nil, err
 	})
@@ -61,7 +61,7 @@ type readiness func(context.Context, request, launch) (wire.Address, error)
 
 // await waits for the node for as long as its process lives.
 func (n node) await(ctx context.Context, r request, l launch, pid int, isReady readiness) (address wire.Address, err error) {
-	err = poll(ctx, joinTimeout, func(ctx context.Context) (done bool, err error) {
+	err = pollFor(ctx, joinTimeout, func(ctx context.Context) (done bool, err error) {
 		address, err = isReady(ctx, r, l)
 		if holder, _ := pidfile.Holder(n.file(".pid")); holder != pid {
 			return true, n.exitError()

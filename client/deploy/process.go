@@ -47,7 +47,7 @@ func (n node) spawn(ctx context.Context, l launch, seed wire.Address) (pid int, 
 	if err != nil {
 		return 0, err
 	}
-	err = poll(ctx, joinTimeout, func(context.Context) (done bool, err error) {
+	err = pollFor(ctx, joinTimeout, func(context.Context) (done bool, err error) {
 		if pid, err = pidfile.Holder(n.file(".pid")); pid == 0 && err == nil {
 			return hasEnded(), n.exitError()
 		}
@@ -90,7 +90,7 @@ func (n node) stop(ctx context.Context, l launch) error {
 		if err := pidfile.Signal(n.file(".pid"), signal); err != nil {
 			return err
 		}
-		err := poll(ctx, stopTimeout, func(context.Context) (bool, error) {
+		err := pollFor(ctx, stopTimeout, func(context.Context) (bool, error) {
 			pid, err := pidfile.Holder(n.file(".pid"))
 			return pid == 0, err
 		})

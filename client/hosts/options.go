@@ -16,13 +16,13 @@ import (
 	"mrw/wire"
 )
 
-// maxSlots is the most that `mrw join` takes.
-const maxSlots = 4096
-
 var options = map[string]func(h *Host, value string) error{
-	"name":         func(h *Host, value string) error { h.Name = value; return nil },
-	"rack":         func(h *Host, value string) error { h.Rack = wire.Rack(value); return nil },
-	"slots":        func(h *Host, value string) (err error) { h.Slots, err = parseNumber(value, 1, maxSlots); return err },
+	"name": func(h *Host, value string) error { h.Name = value; return nil },
+	"rack": func(h *Host, value string) error { h.Rack = wire.Rack(value); return nil },
+	"slots": func(h *Host, value string) (err error) {
+		h.Slots, err = parseNumber(value, 1, wire.MaxSlots)
+		return err
+	},
 	"memory":       func(h *Host, value string) (err error) { h.Memory, err = engine.ParseSize(value); return err },
 	"disk":         func(h *Host, value string) (err error) { h.Disk, err = engine.ParseSize(value); return err },
 	"dir":          (*Host).addDir,

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"mrw/client/hosts"
 	"mrw/client/internal/remote"
 )
@@ -27,25 +25,13 @@ func (c *Cluster) running(matches func(*machine) bool) []*machine {
 
 // each does a step on several machines at once, and gives up those on which it fails.
 func (c *Cluster) each(ctx context.Context, some []*machine, atOnce int, step func(*machine) error) {
-	var group errgroup.Group
-	group.SetLimit(atOnce)
-	for _, m := range some {
-		group.Go(func() error {
-			err := context.Cause(ctx)
-			if err == nil {
-				err = step(m)
-			}
-			if err != nil && ctx.Err() == nil {
-				c.noteFailure(m, err)
-			}
-			if err != nil && m.session != nil {
-				m.session.Close()
-				m.session = nil
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // no step returns an error
+	remote.Each(ctx, some, atOnce, step, func(m *machine, err error) {
+		c.noteFailure(m, err)
+		if m.session != nil {
+			m.session.Close()
+			m.session = nil
+		}
+	})
 }
 
 func (c *Cluster) noteFailure(m *machine, err error) {

@@ -145,7 +145,7 @@ func (c *Cluster) startMaster(ctx context.Context, order *request) *machine {
 			order.Master = node.Address
 			return err
 		})
-		if m.session != nil {
+		if m.session != nil && ctx.Err() == nil {
 			return m
 		}
 	}

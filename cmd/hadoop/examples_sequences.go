@@ -11,7 +11,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"mrw/wire"
-	"mrw/wire/rpc"
 )
 
 // randomWriterOldNames are Hadoop 1's names for the properties, after "mapreduce.".
@@ -70,7 +69,7 @@ func (c *exampleCall) randomWriter() (err error) {
 // countWorkers is 1 unless plain paths mean the cluster's store. If the master cannot be asked, submitting reports that.
 func (c *exampleCall) countWorkers() (count int64) {
 	if c.client != nil && c.root.Scheme() == wire.SchemeCluster {
-		workers, _ := rpc.ListWorkers.Call(c.ctx, c.client.RPC(), wire.None{})
+		workers, _ := c.client.Workers(c.ctx)
 		for _, worker := range workers {
 			if worker.State == wire.Alive {
 				count++

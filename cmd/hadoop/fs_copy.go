@@ -100,9 +100,9 @@ func (s *shell) setrep(given switches, operands []string) error {
 	if err != nil {
 		return err
 	}
-	replicas, err := strconv.Atoi(operands[0])
-	if err != nil || replicas < 1 || replicas > wire.MaxReplicas {
-		return wire.Errorf(wire.ErrInvalid, "N cannot be %q: write a whole number from 1 to %d", operands[0], wire.MaxReplicas)
+	replicas, err := parseReplicas("N", operands[0])
+	if err != nil {
+		return err
 	}
 	if err := s.files.SetReplicas(s.ctx, replicas, paths...); err != nil || !given["w"] {
 		return err
@@ -177,8 +177,8 @@ func (s *shell) target(operand string) (string, error) {
 func (s *shell) layout() (layout client.WriteOptions, err error) {
 	const replication, blockSize = "dfs.replication", "dfs.blocksize"
 	if text, given := s.properties[replication]; given {
-		if layout.Replicas, err = strconv.Atoi(strings.TrimSpace(text)); err != nil || layout.Replicas < 1 || layout.Replicas > wire.MaxReplicas {
-			return layout, s.withSourceFile(replication, fmt.Errorf("%s cannot be %q: write a whole number from 1 to %d", replication, text, wire.MaxReplicas))
+		if layout.Replicas, err = parseReplicas(replication, strings.TrimSpace(text)); err != nil {
+			return layout, s.withSourceFile(replication, err)
 		}
 	}
 	if text, given := s.properties[blockSize]; given {
@@ -193,4 +193,12 @@ func (s *shell) layout() (layout client.WriteOptions, err error) {
 		layout.BlockSize = int64(size)
 	}
 	return layout, nil
+}
+
+func parseReplicas(name, text string) (int, error) {
+	replicas, err := strconv.Atoi(text)
+	if err != nil || replicas < 1 || replicas > wire.MaxReplicas {
+		return 0, wire.Errorf(wire.ErrInvalid, "%s cannot be %q: write a whole number from 1 to %d", name, text, wire.MaxReplicas)
+	}
+	return replicas, nil
 }

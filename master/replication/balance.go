@@ -32,6 +32,14 @@ func (b *balancer) count(from, to *node, bytes int64) {
 	addTo(b.outgoing, from, bytes)
 }
 
+// movingBytes adds up the moves that are planned or under way.
+func (b *balancer) movingBytes() (total int64) {
+	for _, bytes := range b.incoming {
+		total += bytes
+	}
+	return total
+}
+
 func addTo(bytesOf map[*node]int64, n *node, bytes int64) {
 	if bytesOf[n] += bytes; bytesOf[n] == 0 {
 		delete(bytesOf, n)

@@ -16,10 +16,7 @@ func (m *Map) LookAgain() {
 
 // Balancing says how far balancing is. Someone is waiting for it, so the next plan follows the last move with no pause.
 func (m *Map) Balancing() wire.Balancing {
-	status := wire.Balancing{Result: m.balancer.result, WaitsFor: m.balancingWaitsFor(), Foreign: m.foreign}
-	for _, bytes := range m.balancer.incoming {
-		status.Bytes += bytes
-	}
+	status := wire.Balancing{Result: m.balancer.result, WaitsFor: m.balancingWaitsFor(), Foreign: m.foreign, Bytes: m.balancer.movingBytes()}
 	if status.Result == wire.NotBalanced && status.WaitsFor == "" {
 		m.balancer.nextPlan = time.Time{}
 	}

@@ -4,10 +4,7 @@ import "mrw/wire"
 
 // Health looks at every block of every file that is not in the trash. It yields.
 func (m *Map) Health() wire.StoreHealth {
-	health := wire.StoreHealth{Files: m.ns.FileCount(), Foreign: m.foreign}
-	for _, bytes := range m.balancer.incoming {
-		health.MovingBytes += bytes
-	}
+	health := wire.StoreHealth{Files: m.ns.FileCount(), Foreign: m.foreign, MovingBytes: m.balancer.movingBytes()}
 	trashed := map[wire.FileID]bool{} // by upload
 	if m.ns.NewestTrashed() != 0 {
 		trash := m.ns.Trash()
