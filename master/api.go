@@ -48,8 +48,11 @@ func forward[Request any](r rpc.Router, l *loop, method rpc.Method[Request, wire
 
 // submit does not leave it to the next tick to make room, as a job's tasks may have failed by then.
 func (r *leadership) submit(ctx context.Context, job wire.Job) (wire.None, error) {
-	r.files.update(r.files.replicas.AskForScratchRoom)
-	r.files.makeRoom()
+	var lacksRoom bool
+	r.files.update(func() { lacksRoom = r.files.replicas.AskForScratchRoom() })
+	if lacksRoom {
+		r.files.makeRoom()
+	}
 	return r.loop.ask(ctx, scheduler.Submit(job))
 }
 

@@ -31,7 +31,7 @@ func (r *leadership) drain(ctx context.Context, request wire.DrainRequest) (stat
 	if _, err := r.changeRecord(id, func(w *workerRecord) { w.Maintenance = maintenance{} }); err != nil {
 		return status, err
 	}
-	r.files.update(func() { status.Blocks, err = r.files.replicas.Drain(id, false) })
+	r.files.update(func() { status.Blocks, err = r.files.replicas.Drain(id) })
 	_, askErr := r.loop.ask(ctx, scheduler.Drain{Worker: id, Cancel: err != nil})
 	if err = cmp.Or(err, askErr); err == nil && status.Blocks == 0 && status.Attempts == 0 {
 		err = r.decommission(ctx, id)
@@ -53,7 +53,7 @@ func (r *leadership) cancelDrain(ctx context.Context, id wire.WorkerID) error {
 	_, err := r.changeRecord(id, func(w *workerRecord) {
 		w.Maintenance, w.Drained = maintenance{}, w.Drained && r.loop.session(id) == nil
 	})
-	r.files.update(func() { _, _ = r.files.replicas.Drain(id, true) }) // only starting can fail
+	r.files.update(func() { r.files.replicas.CancelDrain(id) })
 	_, askErr := r.loop.ask(ctx, scheduler.Drain{Worker: id, Cancel: true})
 	return cmp.Or(err, askErr)
 }
@@ -79,7 +79,7 @@ func (r *leadership) startMaintenance(ctx context.Context, id wire.WorkerID, per
 	worker, err := r.workerStatus(id)
 	if status.Attempts = worker.Busy + worker.Drivers; status.Attempts == 0 {
 		r.files.update(func() {
-			_, _ = r.files.replicas.Drain(id, true) // only starting can fail
+			r.files.replicas.CancelDrain(id)
 			status.SoleReplicas = r.files.replicas.SoleReplicas(id)
 		})
 	}

@@ -6,24 +6,31 @@ import (
 	"mrw/wire"
 )
 
-// Drain starts or stops copying a worker's blocks elsewhere. It returns how many
+// Drain starts copying a worker's blocks elsewhere, unless it fails. It returns how many
 // would have fewer replicas than they can have if the worker left now. It yields.
-func (m *Map) Drain(worker wire.WorkerID, cancel bool) (unsafe int, err error) {
+func (m *Map) Drain(worker wire.WorkerID) (unsafe int, err error) {
 	n := m.nodes[worker]
 	if n == nil {
 		return 0, nil
 	}
 	wasDraining := n.draining
-	if n.draining = !cancel; n.draining { // before the count, so that the worker gets no new block during it
-		if unsafe, err = m.countUnsafe(n); err != nil {
-			n.draining = false
-		}
+	n.draining = true // before the count, so that the worker gets no new block during it
+	if unsafe, err = m.countUnsafe(n); err != nil {
+		n.draining = false
 	}
 	if n.draining != wasDraining {
 		m.rescanDue = true
 		m.workersChanged()
 	}
 	return unsafe, err
+}
+
+// CancelDrain makes a worker's replicas count again.
+func (m *Map) CancelDrain(worker wire.WorkerID) {
+	if n := m.nodes[worker]; n != nil && n.draining {
+		n.draining, m.rescanDue = false, true
+		m.workersChanged()
+	}
 }
 
 func (m *Map) countUnsafe(n *node) (unsafe int, err error) {

@@ -86,9 +86,9 @@ func TestDrainEndsWhileAWorkerInMaintenanceHasNotReported(t *testing.T) {
 	for _, f := range w.workers[1:] {
 		w.join(f)
 	}
-	before, _ := w.m.Drain("w1", false)
+	before, _ := w.m.Drain("w1")
 	w.run(2 * delay)
-	if after, err := w.m.Drain("w1", false); before != 20 || after != 0 || err != nil {
+	if after, err := w.m.Drain("w1"); before != 20 || after != 0 || err != nil {
 		t.Errorf("%d blocks to go, and then %d: %v", before, after, err)
 	}
 }

@@ -109,12 +109,14 @@ func (m *Map) awaitRoom(request wire.PlaceRequest, willing []*node) error {
 const scratchRoom = 1 << 30
 
 // AskForScratchRoom must be called before a job starts, and at each tick while any runs.
-func (m *Map) AskForScratchRoom() {
+// It reports whether a worker lacks that room and may get it.
+func (m *Map) AskForScratchRoom() (asked bool) {
 	for _, n := range m.nodeList {
-		if n.writable() && n.space.Free < scratchRoom && !n.space.Limited {
-			m.askForRoom(n, scratchRoom)
+		if n.writable() && n.space.Free < scratchRoom && !n.space.Limited && m.askForRoom(n, scratchRoom) {
+			asked = true
 		}
 	}
+	return asked
 }
 
 // AskForMoreScratchRoom is for a worker on which an attempt has filled a disk. Its files are gone by now, so the free

@@ -115,7 +115,7 @@ func TestTrashGivesWayToRepairToADrainAndToJobs(t *testing.T) {
 		"jobs":   func(w *testCluster) { w.m.AskForScratchRoom() },
 		"a task": func(w *testCluster) { w.m.AskForMoreScratchRoom("w1") },
 		"drain": func(w *testCluster) {
-			if unsafe, err := w.m.Drain("w0", false); unsafe != 1 || err != nil {
+			if unsafe, err := w.m.Drain("w0"); unsafe != 1 || err != nil {
 				t.Errorf("the drain has %d blocks to go: %v", unsafe, err)
 			}
 		},

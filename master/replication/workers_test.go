@@ -59,11 +59,11 @@ func TestALaterReportOvertakesOneThatIsBeingRead(t *testing.T) {
 func TestAWorkerThatRejoinsDuringTheCountIsNotDrained(t *testing.T) {
 	w := newTestCluster(t, 1, 3)
 	w.putMany(5, 3, "")
-	if unsafe, err := w.m.Drain("w0", false); unsafe != 0 || err != nil {
+	if unsafe, err := w.m.Drain("w0"); unsafe != 0 || err != nil {
 		t.Fatalf("with a replica on every other worker: %d, %v", unsafe, err)
 	}
 	w.meanwhile = func() { w.join(w.workers[0]) }
-	if unsafe, err := w.m.Drain("w0", false); unsafe == 0 || err != nil {
+	if unsafe, err := w.m.Drain("w0"); unsafe == 0 || err != nil {
 		t.Errorf("got %d, %v", unsafe, err)
 	}
 }
