@@ -190,3 +190,8 @@ func (f *Files) SetReplicas(ctx context.Context, replicas int, paths ...string) 
 	}
 	return err
 }
+
+// DateFolders gives a time to each folder that has none, from what is in it. That takes a request for each.
+func (f *Files) DateFolders(ctx context.Context, entries []Entry) error {
+	return store.DateFolders(ctx, f.store, entries)
+}

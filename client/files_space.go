@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"mrw/store"
 	"mrw/wire"
 )
 
@@ -39,16 +38,4 @@ func (f *Files) Space(ctx context.Context, path Path) (Space, error) {
 	default:
 		return Space{}, usagef("S3 has no size and no free space: `mrw fs du %s` adds up what is stored", path)
 	}
-}
-
-// DateFolders gives a time to each folder that has none, from what is in it. That takes a request for each.
-func (f *Files) DateFolders(ctx context.Context, entries []Entry) error {
-	return store.DateFolders(ctx, f.store, entries)
-}
-
-// OwnTrash lists what this user has removed, from any machine.
-func (f *Files) OwnTrash(ctx context.Context) ([]TrashEntry, error) {
-	all, err := f.wholeTrash(ctx)
-	self := thisUser().Name
-	return selected(all, func(entry TrashEntry) bool { return entry.Name == self }), err
 }

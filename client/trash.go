@@ -158,3 +158,10 @@ func matches(pattern, name string) bool { return doublestar.MatchUnvalidated(pat
 func selected(entries []TrashEntry, keep func(TrashEntry) bool) []TrashEntry {
 	return slices.DeleteFunc(slices.Clone(entries), func(entry TrashEntry) bool { return !keep(entry) })
 }
+
+// OwnTrash lists what this user has removed, from any machine.
+func (f *Files) OwnTrash(ctx context.Context) ([]TrashEntry, error) {
+	all, err := f.wholeTrash(ctx)
+	self := thisUser().Name
+	return selected(all, func(entry TrashEntry) bool { return entry.Name == self }), err
+}

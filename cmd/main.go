@@ -5,17 +5,17 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"mrw/client"
+	"mrw/client/deploy"
+	"mrw/client/temporary"
 	"mrw/cmd/hadoop"
 	"mrw/jobs"
 	"mrw/jobs/catalog"
@@ -62,16 +62,6 @@ func commands(all []knownJob) []*cli.Command {
 	return commands
 }
 
-// abortOnPanic makes a node that crashes end by SIGABRT. Go would exit with 2, which
-// tells a service manager that the command line is wrong and that a restart cannot help.
-func abortOnPanic(command *cli.Command) *cli.Command {
-	command.Before = func(*cli.Context) error {
-		debug.SetTraceback("crash")
-		return nil
-	}
-	return command
-}
-
 func execute(ctx context.Context, commands []*cli.Command, args []string) error {
 	app := &cli.App{
 		Name: "mrw", Usage: "a MapReduce cluster in one binary", UsageText: "mrw COMMAND ARGS... [options]\n\nExample:\n    " + examples["run"],
@@ -91,35 +81,14 @@ func execute(ctx context.Context, commands []*cli.Command, args []string) error 
 	return app.RunContext(ctx, append([]string{app.Name}, args...))
 }
 
-// usageError is a mistake in the command line itself.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// errReported is a failure that the command has already explained.
-var errReported = errors.New("reported")
-
-// reportedError is an error that matches errReported too.
-type reportedError struct{ error }
-
-func (r reportedError) Unwrap() []error { return []error{errReported, r.error} }
-
-// report prints err, and returns an error that stands for it and will not be printed again.
-func report(err error) error {
-	if err != nil && !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "mrw:", printableLine(err.Error()))
-		return reportedError{err}
+// serveIfAgent does not return in a process that `mrw up`, `mrw down` or `mrw run` has started on another machine.
+func serveIfAgent(ctx context.Context, args []string) {
+	agents := map[string]func(context.Context, string) error{deploy.AgentArg: deploy.ServeAgent, temporary.AgentArg: temporary.ServeAgent}
+	if len(args) == 2 && agents[args[0]] != nil {
+		if err := agents[args[0]](ctx, args[1]); err != nil {
+			fmt.Fprintln(os.Stderr, err) // the other end names the host
+			os.Exit(1)
+		}
+		os.Exit(0)
 	}
-	return err
-}
-
-func exitStatus(err error) int {
-	if err == nil {
-		return 0
-	}
-	_, inRequest := errors.AsType[*client.UsageError](err)
-	if _, inSyntax := errors.AsType[usageError](report(err)); inSyntax || inRequest {
-		return 2
-	}
-	return 1
 }

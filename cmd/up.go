@@ -2,17 +2,12 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 
 	"github.com/urfave/cli/v2"
 
 	"mrw/client/deploy"
 	"mrw/client/hosts"
-	"mrw/client/temporary"
-	"mrw/internal/pidfile"
-	"mrw/wire"
 )
 
 func upCommand() *cli.Command {
@@ -44,39 +39,10 @@ func hostsCommand(command *cli.Command, config *deploy.Config, action func(conte
 	return command
 }
 
-// asUsage marks an error that a package has found in what the user gave it.
-func asUsage(err error) error {
-	if errors.Is(err, wire.ErrInvalid) {
-		return usageError{err}
-	}
-	return err
-}
-
 func printChange(change deploy.Change) {
 	line := fmt.Sprintf("%s: %s %s", change.Host, change.Role, change.Action)
 	if change.Address != "" {
 		line += fmt.Sprint(", at ", change.Address)
 	}
 	fmt.Println(printableLine(line))
-}
-
-// serveIfAgent does not return in a process that `mrw up`, `mrw down` or `mrw run` has started on another machine.
-func serveIfAgent(ctx context.Context, args []string) {
-	agents := map[string]func(context.Context, string) error{deploy.AgentArg: deploy.ServeAgent, temporary.AgentArg: temporary.ServeAgent}
-	if len(args) == 2 && agents[args[0]] != nil {
-		if err := agents[args[0]](ctx, args[1]); err != nil {
-			fmt.Fprintln(os.Stderr, err) // the other end names the host
-			os.Exit(1)
-		}
-		os.Exit(0)
-	}
-}
-
-// withPIDFile completes the command of a node.
-func withPIDFile(command *cli.Command) *cli.Command {
-	command.Flags = append(command.Flags, &cli.StringFlag{
-		Name: "pid-file", Usage: "write the process's ID to `FILE`, and keep that locked",
-		Action: func(_ *cli.Context, name string) error { return pidfile.Hold(name) },
-	})
-	return command
 }

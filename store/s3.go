@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/minio/minio-go/v7"
-	"golang.org/x/sync/errgroup"
 
 	"mrw/wire"
 )
@@ -203,17 +202,4 @@ func (o object) removeKey(ctx context.Context, key string) error {
 	return ignoreAbsence(o.call(ctx, func(ctx context.Context, s3 *minio.Core) error {
 		return s3.RemoveObject(ctx, o.bucket, key, minio.RemoveObjectOptions{})
 	}))
-}
-
-// parallelRequests hides S3's latency, and stays far below its 3,500 writes a second.
-const parallelRequests = 32
-
-// inParallelRequests calls do for each item, and stops at the first error.
-func inParallelRequests[T any](ctx context.Context, items []T, do func(context.Context, T) error) error {
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelRequests)
-	for i := 0; i < len(items) && groupCtx.Err() == nil; i++ {
-		group.Go(func() error { return do(groupCtx, items[i]) })
-	}
-	return cmp.Or(group.Wait(), context.Cause(ctx))
 }

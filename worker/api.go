@@ -3,9 +3,6 @@ package worker
 import (
 	"context"
 	"os"
-	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"mrw/internal/resources"
 	"mrw/wire"
@@ -39,28 +36,4 @@ func (s *session) setSlots(_ context.Context, request wire.SlotsRequest) (wire.N
 		return wire.None{}, err
 	}
 	return wire.None{}, w.gossip.Join(s.leader) // which is quicker than its broadcasts, and needs no UDP
-}
-
-const (
-	probeTimeout   = 5 * time.Second
-	parallelProbes = 64
-)
-
-func (w *Worker) probePeers(ctx context.Context, query wire.ProbeQuery) ([]string, error) {
-	complaints := make([]string, len(query.Peers))
-	var probes errgroup.Group
-	probes.SetLimit(parallelProbes)
-	for i, peer := range query.Peers {
-		probes.Go(func() error {
-			ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-			defer cancel()
-			if conn, err := w.dialer.Probe(ctx, peer); err != nil {
-				complaints[i] = err.Error()
-			} else if conn.Address != peer {
-				complaints[i] = string(peer) + " leads to another node"
-			}
-			return nil
-		})
-	}
-	return complaints, probes.Wait()
 }

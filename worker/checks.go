@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"mrw/wire"
 	"mrw/wire/transport"
 )
@@ -63,4 +65,28 @@ func (w *Worker) measureLink(ctx context.Context, query wire.LinkQuery) (wire.Li
 		BytesPerSecond: float64(received) / max(time.Since(start), time.Microsecond).Seconds(),
 		SameMachine:    response.Header.Get(sameMachineHeader) == "true",
 	}, nil
+}
+
+const (
+	probeTimeout   = 5 * time.Second
+	parallelProbes = 64
+)
+
+func (w *Worker) probePeers(ctx context.Context, query wire.ProbeQuery) ([]string, error) {
+	complaints := make([]string, len(query.Peers))
+	var probes errgroup.Group
+	probes.SetLimit(parallelProbes)
+	for i, peer := range query.Peers {
+		probes.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+			defer cancel()
+			if conn, err := w.dialer.Probe(ctx, peer); err != nil {
+				complaints[i] = err.Error()
+			} else if conn.Address != peer {
+				complaints[i] = string(peer) + " leads to another node"
+			}
+			return nil
+		})
+	}
+	return complaints, probes.Wait()
 }

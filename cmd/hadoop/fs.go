@@ -1,19 +1,16 @@
 package hadoop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mrw/client"
-	"mrw/jobs/engine"
-	"mrw/wire"
 )
 
 // switches are the flags that were given, without their dashes.
@@ -196,56 +193,10 @@ func (s *shell) touchz(_ switches, operand string) error {
 	})
 }
 
-// show writes what view makes of each file.
-func (s *shell) show(operand string, view func(file *io.SectionReader, name wire.Path) (io.Reader, error)) error {
-	return s.each(operand, func(entry client.Entry) error {
-		if entry.Kind == client.Folder {
-			return s.isFolder(operand, entry)
-		}
-		return s.files.Show(s.ctx, os.Stdout, entry, view)
-	})
-}
-
-func (s *shell) cat(_ switches, operand string) error { return s.show(operand, nil) }
-
-// headBytes is how much -head and -tail show.
-const headBytes = 1024
-
-func (s *shell) head(_ switches, operand string) error {
-	return s.show(operand, func(file *io.SectionReader, _ wire.Path) (io.Reader, error) {
-		return io.LimitReader(file, headBytes), nil
-	})
-}
-
-func (s *shell) tail(_ switches, operand string) error {
-	return s.show(operand, func(file *io.SectionReader, _ wire.Path) (io.Reader, error) {
-		_, err := file.Seek(max(file.Size()-headBytes, 0), io.SeekStart)
-		return file, err
-	})
-}
-
-func (s *shell) text(_ switches, operand string) error { return s.show(operand, engine.AsText) }
-
-func (s *shell) rm(given switches, operand string) error {
-	const trash = "fs.trash.interval"
-	minutes, _ := strconv.ParseFloat(strings.TrimSpace(s.properties[trash]), 64)
-	remove := s.files.RemoveAll
-	if given["skipTrash"] {
-		minutes, remove = 0, s.files.DeleteAll
+// eachOperand goes on after an operand that fails, and reports each failure.
+func (s *shell) eachOperand(command string, operands []string, visit func(operand string) error) (failed error) {
+	for _, operand := range operands {
+		failed = cmp.Or(s.report(command, operand, visit(operand)), failed)
 	}
-	err := s.each(operand, func(entry client.Entry) error {
-		if entry.Kind == client.Folder && !given["r"] && !given["R"] {
-			return s.isFolder(operand, entry)
-		} else if minutes > 0 && entry.Path.Scheme() != wire.SchemeCluster {
-			return s.withSourceFile(trash, fmt.Errorf("%s asks for a trash, and only the cluster's store has one: add -skipTrash to delete `%s' for good", trash, operand))
-		} else if err := remove(s.ctx, client.URL(entry.Path)); err != nil {
-			return s.inHadoopsWords(operand, err)
-		}
-		fmt.Println("Deleted", s.Printable(s.shown(operand, entry.Path)))
-		return nil
-	})
-	if given["f"] && errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	return err
+	return failed
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -95,21 +94,6 @@ func (s *shell) mv(_ switches, operands []string) error {
 	return s.files.Rename(s.ctx, sources, target)
 }
 
-func (s *shell) setrep(given switches, operands []string) error {
-	paths, err := collect(operands[1:], s.sources)
-	if err != nil {
-		return err
-	}
-	replicas, err := parseReplicas("N", operands[0])
-	if err != nil {
-		return err
-	}
-	if err := s.files.SetReplicas(s.ctx, replicas, paths...); err != nil || !given["w"] {
-		return err
-	}
-	return s.awaitReplicas(replicas, operands[1:])
-}
-
 func collect[T any](operands []string, find func(string) ([]T, error)) (all []T, err error) {
 	for _, operand := range operands {
 		found, err := find(operand)
@@ -193,12 +177,4 @@ func (s *shell) layout() (layout client.WriteOptions, err error) {
 		layout.BlockSize = int64(size)
 	}
 	return layout, nil
-}
-
-func parseReplicas(name, text string) (int, error) {
-	replicas, err := strconv.Atoi(text)
-	if err != nil || replicas < 1 || replicas > wire.MaxReplicas {
-		return 0, wire.Errorf(wire.ErrInvalid, "%s cannot be %q: write a whole number from 1 to %d", name, text, wire.MaxReplicas)
-	}
-	return replicas, nil
 }

@@ -1,10 +1,14 @@
 package hadoop
 
 import (
+	"cmp"
 	"fmt"
+	"os"
 	"strconv"
+	"text/tabwriter"
 
 	"mrw/client"
+	"mrw/wire"
 )
 
 func size(bytes int64, given switches) string {
@@ -88,4 +92,25 @@ func (s *shell) count(given switches, operand string) error {
 		}
 		return err
 	})
+}
+
+func (s *shell) df(given switches, operands []string) error {
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	heading := "Filesystem\tSize\tUsed\tAvailable\tUse%\n"
+	err := s.eachOperand("df", operands, func(operand string) error {
+		return s.each(operand, func(entry client.Entry) error {
+			space, err := s.files.Space(s.ctx, entry.Path)
+			if err != nil {
+				return err
+			}
+			name := "file:///"
+			if entry.Path.Scheme() == wire.SchemeCluster {
+				name = fmt.Sprint("hdfs://", s.client.RPC().Known()[0])
+			}
+			fmt.Fprintf(out, "%s%s\t%s\t%s\t%s\t%.0f%%\n", heading, name, size(space.Size, given), size(space.Used, given), size(space.Free, given), percent(space.Used, space.Size))
+			heading = ""
+			return nil
+		})
+	})
+	return cmp.Or(err, out.Flush())
 }

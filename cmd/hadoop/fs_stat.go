@@ -1,26 +1,13 @@
 package hadoop
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"mrw/client"
-	"mrw/wire"
 )
-
-// eachOperand goes on after an operand that fails, and reports each failure.
-func (s *shell) eachOperand(command string, operands []string, visit func(operand string) error) (failed error) {
-	for _, operand := range operands {
-		failed = cmp.Or(s.report(command, operand, visit(operand)), failed)
-	}
-	return failed
-}
 
 // findDated is find, with a time for every folder.
 func (s *shell) findDated(operand string) ([]client.Entry, error) {
@@ -81,73 +68,3 @@ func (s *shell) formatStat(format string, entry client.Entry) (string, error) {
 }
 
 func (s *shell) owner() string { return strings.ReplaceAll(s.user, " ", "_") }
-
-func (s *shell) df(given switches, operands []string) error {
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	heading := "Filesystem\tSize\tUsed\tAvailable\tUse%\n"
-	err := s.eachOperand("df", operands, func(operand string) error {
-		return s.each(operand, func(entry client.Entry) error {
-			space, err := s.files.Space(s.ctx, entry.Path)
-			if err != nil {
-				return err
-			}
-			name := "file:///"
-			if entry.Path.Scheme() == wire.SchemeCluster {
-				name = fmt.Sprint("hdfs://", s.client.RPC().Known()[0])
-			}
-			fmt.Fprintf(out, "%s%s\t%s\t%s\t%s\t%.0f%%\n", heading, name, size(space.Size, given), size(space.Used, given), size(space.Free, given), percent(space.Used, space.Size))
-			heading = ""
-			return nil
-		})
-	})
-	return cmp.Or(err, out.Flush())
-}
-
-// expunge deletes only what has expired, as Hadoop's does, unless it is given -immediate. The master has done that already.
-func (s *shell) expunge(given switches, _ []string) error {
-	if s.root.Scheme() != wire.SchemeCluster {
-		fmt.Fprintln(os.Stderr, "There is nothing to expunge: only the cluster's store has a trash.")
-		return nil
-	}
-	entries, err := s.files.OwnTrash(s.ctx)
-	switch {
-	case err != nil || len(entries) == 0:
-	case !given["immediate"]:
-		fmt.Fprintf(os.Stderr, "Items of yours that have not expired, and stay in the trash: %d. -expunge -immediate deletes them, and `mrw fs trash` lists them.\n", len(entries))
-	default:
-		if err = s.files.Purge(s.ctx, entries); err == nil {
-			fmt.Printf("Items deleted from the trash: %d\n", len(entries))
-		}
-	}
-	return err
-}
-
-// awaitReplicas is the -w of -setrep.
-func (s *shell) awaitReplicas(replicas int, operands []string) error {
-	var files []client.Entry
-	var names []string
-	for _, operand := range operands {
-		if err := s.each(operand, func(top client.Entry) error {
-			return s.files.Walk(s.ctx, top, func(entry client.Entry) error {
-				if entry.Path != top.Path && entry.Path.IsReserved() {
-					return fs.SkipDir
-				} else if entry.Kind == client.File {
-					files, names = append(files, entry), append(names, s.Printable(s.shown(operand, entry.Path)))
-					fmt.Printf("Replication %d set: %s\n", replicas, names[len(names)-1])
-				}
-				return nil
-			})
-		}); err != nil {
-			return err
-		}
-	}
-	for i, file := range files {
-		fmt.Printf("Waiting for %s ...", names[i])
-		if err := s.files.AwaitReplicas(s.ctx, client.URL(file.Path)); err != nil {
-			fmt.Println()
-			return err
-		}
-		fmt.Println(" done")
-	}
-	return nil
-}

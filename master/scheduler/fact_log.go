@@ -3,7 +3,6 @@ package scheduler
 import (
 	"maps"
 	"slices"
-	"time"
 
 	"mrw/wire"
 )
@@ -114,26 +113,4 @@ func (l *FactLog) withAttempts(facts []Fact, job wire.JobID) []Fact {
 		facts = append(facts, Fact{Job: job, Attempts: records})
 	}
 	return facts
-}
-
-// RejoinGrace holds back the tasks of a restored job, so that workers can first
-// bring back the map outputs that they hold. They try again twice a second.
-const RejoinGrace = 1500 * time.Millisecond
-
-// Restore returns a scheduler that goes on from the facts of earlier terms.
-func Restore(term wire.Term, now time.Time, facts []Fact) *Scheduler {
-	s := New(term)
-	for _, fact := range facts {
-		s.applyFact(fact)
-	}
-	s.now = now
-	for _, j := range s.active {
-		var committed int
-		if st := j.currentStep(); st != nil {
-			st.notBefore = now.Add(RejoinGrace)
-			committed = st.writers().count[done]
-		}
-		s.note(j, wire.EventResumed, "a new leader resumes the job (parts already committed: %d)", committed)
-	}
-	return s
 }

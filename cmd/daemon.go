@@ -3,8 +3,11 @@ package cmd
 import (
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/urfave/cli/v2"
+
+	"mrw/internal/pidfile"
 )
 
 // logOptions is how a master or a worker logs.
@@ -29,4 +32,23 @@ func (o *logOptions) logger() *slog.Logger {
 		return slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: o.level}))
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: o.level}))
+}
+
+// withPIDFile completes the command of a node.
+func withPIDFile(command *cli.Command) *cli.Command {
+	command.Flags = append(command.Flags, &cli.StringFlag{
+		Name: "pid-file", Usage: "write the process's ID to `FILE`, and keep that locked",
+		Action: func(_ *cli.Context, name string) error { return pidfile.Hold(name) },
+	})
+	return command
+}
+
+// abortOnPanic makes a node that crashes end by SIGABRT. Go would exit with 2, which
+// tells a service manager that the command line is wrong and that a restart cannot help.
+func abortOnPanic(command *cli.Command) *cli.Command {
+	command.Before = func(*cli.Context) error {
+		debug.SetTraceback("crash")
+		return nil
+	}
+	return command
 }
