@@ -12,7 +12,7 @@ func (c *Client) Workers(ctx context.Context) ([]wire.WorkerStatus, error) {
 	return rpc.ListWorkers.Call(ctx, c.conn, wire.None{})
 }
 
-// Disks describes the same workers as holders of blocks.
+// Disks describes the blocks and the space of each worker.
 func (f *Files) Disks(ctx context.Context) ([]wire.DiskStatus, error) {
 	return rpc.ListDisks.Call(ctx, f.master, wire.None{})
 }

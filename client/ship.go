@@ -42,8 +42,8 @@ func (c *Client) ship(ctx context.Context, p *Prepared) error {
 		if !p.compiledIn && platform != wire.ThisPlatform && !engine.CanCheckVariablesOn(platform) {
 			c.noteUnchecked(platform)
 		}
-		binary := wire.Binary{Shipped: !p.compiledIn} // any worker that joins later needs a user's job too
-		if p.compiledIn && runOnAll(name, workers) {  // so it need not be hashed
+		binary := wire.Binary{Shipped: !p.compiledIn}    // any worker that joins later needs a user's job too
+		if p.compiledIn && isBuildOfAll(name, workers) { // so it need not be hashed
 			binary.ID = workers[0].Binary
 		} else if binary.ID, err = executable.Identify(name); err != nil {
 			return err
@@ -66,8 +66,8 @@ func (c *Client) ship(ctx context.Context, p *Prepared) error {
 	return c.Files.runCopy(ctx, OpUpload, upload)
 }
 
-// runOnAll reports whether every worker is the same build as the executable.
-func runOnAll(program string, workers []wire.WorkerStatus) bool {
+// isBuildOfAll reports whether every worker runs the same build as the executable.
+func isBuildOfAll(program string, workers []wire.WorkerStatus) bool {
 	stamp := executable.StampOf(program)
 	differs := func(w wire.WorkerStatus) bool { return w.Stamp != stamp || w.Binary != workers[0].Binary }
 	return stamp != "" && len(workers) > 0 && !slices.ContainsFunc(workers, differs)

@@ -65,12 +65,12 @@ func (c *Client) checkConnections(ctx context.Context, workers []wire.WorkerStat
 	for _, w := range workers {
 		addresses = append(addresses, w.Address)
 	}
-	complaints, failures := make([][]string, len(workers)), make([]error, len(workers))
+	reasons, failures := make([][]string, len(workers)), make([]error, len(workers))
 	var probing errgroup.Group
 	probing.SetLimit(16)
 	for i, from := range workers {
 		probing.Go(func() error {
-			complaints[i], failures[i] = rpc.ProbePeers.Call(ctx, c.conn, wire.ProbeQuery{Worker: from.ID, Peers: addresses})
+			reasons[i], failures[i] = rpc.ProbePeers.Call(ctx, c.conn, wire.ProbeQuery{Worker: from.ID, Peers: addresses})
 			return ctx.Err()
 		})
 	}
@@ -83,9 +83,9 @@ func (c *Client) checkConnections(ctx context.Context, workers []wire.WorkerStat
 			problems = append(problems, Problem{from.Name, "the master", failures[i].Error(), Unreachable})
 			continue
 		}
-		for k, complaint := range complaints[i] {
-			if complaint != "" && k != i {
-				problems = append(problems, Problem{from.Name, workers[k].Name, complaint, Unreachable})
+		for k, reason := range reasons[i] {
+			if reason != "" && k != i {
+				problems = append(problems, Problem{from.Name, workers[k].Name, reason, Unreachable})
 				broken[connection{from.ID, workers[k].ID}] = true
 			}
 		}

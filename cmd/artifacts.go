@@ -22,12 +22,12 @@ import (
 // artifacts is what a command is to save of a job beside its output.
 type artifacts struct{ report, profiles string }
 
-func (k *artifacts) reportFlag() cli.Flag {
-	return option(&k.report, "report", "save the job's page as `FILE.html`", "", parseReport)
+func (saved *artifacts) reportFlag() cli.Flag {
+	return option(&saved.report, "report", "save the job's page as `FILE.html`", "", parseReport)
 }
 
-func (k *artifacts) profileFlag(options *wire.Options) cli.Flag {
-	return option(&k.profiles, "profile", "save processor profiles of the maps and the reducers in `DIR`", "", func(dir string) (string, error) {
+func (saved *artifacts) profileFlag(options *wire.Options) cli.Flag {
+	return option(&saved.profiles, "profile", "save processor profiles of the maps and the reducers in `DIR`", "", func(dir string) (string, error) {
 		options.Profile = true
 		return parseLocal(dir)
 	})
@@ -60,12 +60,12 @@ func parseReport(text string) (string, error) {
 	return name, nil
 }
 
-func (k *artifacts) save(ctx context.Context, client *rpc.Client, job wire.JobID) (err error) {
-	if k.report != "" {
-		err = replaceFile(ctx, k.report, func(file io.Writer) error { return dashboard.WriteReport(ctx, file, client, job) })
+func (saved *artifacts) save(ctx context.Context, client *rpc.Client, job wire.JobID) (err error) {
+	if saved.report != "" {
+		err = replaceFile(ctx, saved.report, func(file io.Writer) error { return dashboard.WriteReport(ctx, file, client, job) })
 	}
-	if k.profiles != "" {
-		err = errors.Join(err, saveProfiles(ctx, client, job, k.profiles))
+	if saved.profiles != "" {
+		err = errors.Join(err, saveProfiles(ctx, client, job, saved.profiles))
 	}
 	return err
 }

@@ -16,7 +16,7 @@ type failureResult struct {
 	Failure wire.Failure  `json:"failure"`
 }
 
-// printFailureAsJSON keeps the promise of --json, that a command about a job prints one object, if the command has failed without.
+// printFailureAsJSON prints the one object that --json promises, if a command about a job has failed before printing it.
 // It looks at the arguments itself, since they may be what is wrong.
 func printFailureAsJSON(args []string, err error) {
 	if end := slices.Index(args, "--"); end >= 0 {

@@ -55,7 +55,7 @@ type logReader struct {
 	only    *wire.AttemptID // a task, or with a try, one attempt of it
 	history rpc.AttemptHistory
 	shown   map[wire.AttemptID]*logShown
-	last    wire.AttemptID // whose heading stands
+	last    wire.AttemptID // whose heading was printed last
 	midLine bool
 }
 

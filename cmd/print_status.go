@@ -21,8 +21,8 @@ func printFailure(w io.Writer, prefix string, failure *wire.Failure) {
 }
 
 func printBottlenecks(w io.Writer, status wire.JobStatus) {
-	for _, h := range status.HeldBackBy {
-		fmt.Fprintf(w, "held back: %s\n    %s\n", printableLine(h.Cause), printableLine(h.Remedy))
+	for _, b := range status.HeldBackBy {
+		fmt.Fprintf(w, "held back: %s\n    %s\n", printableLine(b.Cause), printableLine(b.Remedy))
 	}
 }
 

@@ -44,7 +44,7 @@ func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, 
 	return command
 }
 
-// withPrepared is the function of that name, and also checks the options that only the command line has.
+// withPrepared calls the function withPrepared, and also checks the options that only the command line has.
 func (r *request) withPrepared(ctx context.Context, use func(*client.Prepared) error) error {
 	return withPrepared(ctx, r.Request, func(prepared *client.Prepared) error {
 		if r.prints = prepared.Prints(); r.prints && r.asJSON {

@@ -9,8 +9,8 @@ import (
 	"mrw/internal/wait"
 )
 
-// showWaits returns a context under which storage that holds a command up is told on
-// stderr: once for each reason, and again every half minute. A daemon has its log instead.
+// showWaits returns a context under which each long wait for storage is reported on stderr, and
+// again every half minute. A master or a worker has its log instead.
 func showWaits(ctx context.Context, args []string) context.Context {
 	if len(args) > 0 && (args[0] == "master" || args[0] == "join") {
 		return ctx

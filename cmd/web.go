@@ -47,7 +47,7 @@ func (w *webOption) tlsFlags() []cli.Flag {
 	}
 }
 
-// keepIn has a master keep in its folder what it has not been given, so that links and trust outlast a restart.
+// keepIn stores the dashboard's key and its self-signed certificate in a master's folder, so that they outlast a restart.
 func (w *webOption) keepIn(folder *nodedir.Dir) {
 	w.keyFile = folder.Join(webKeyFile)
 	if w.address != "" && !w.address.IsLoopback() && w.tlsCertificate == "" && w.tlsKey == "" {

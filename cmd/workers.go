@@ -69,7 +69,7 @@ func forgetWorkerCommand() *cli.Command {
 		if err != nil {
 			return err
 		}
-		// A machine that was set up anew has the name of its former self.
+		// A machine that was set up anew is a new worker with the old name, and that one must stay.
 		gone := slices.DeleteFunc(slices.Clone(named), func(w wire.WorkerStatus) bool { return w.State.Connected() })
 		if len(gone) == 0 {
 			gone = named // for the master's refusal

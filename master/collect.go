@@ -24,13 +24,13 @@ const (
 // collect keeps mrw's own folders in the store from growing for ever.
 func (f *files) collect(ctx context.Context) {
 	for wait.Sleep(ctx, wire.UploadLease/4) == nil {
-		var litter []string
+		var unwanted []string
 		f.update(func() {
 			if !f.replicas.NamespaceMayBeStale() {
-				litter = append(f.abandonedStaging(time.Now()), f.staleBinaries(time.Now())...)
+				unwanted = append(f.abandonedStaging(time.Now()), f.staleBinaries(time.Now())...)
 			}
 		})
-		for _, name := range litter {
+		for _, name := range unwanted {
 			_, _ = f.change(ctx, namespace.Operation{Remove: name}, nil) // if not now, then next time
 		}
 	}

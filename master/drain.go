@@ -88,7 +88,7 @@ func (r *leadership) startMaintenance(ctx context.Context, id wire.WorkerID, per
 
 func (r *leadership) endMaintenanceOnTime() {
 	for wait.Sleep(r.life, time.Second) == nil {
-		for id, record := range r.files.roster() {
+		for id, record := range r.files.records() {
 			if record.inMaintenance() && time.Now().After(record.Maintenance.Ends) && r.cancelDrain(r.life, id) == nil {
 				r.master.config.Log.Warn("a worker's time in maintenance is up", "worker", record.Name)
 			}

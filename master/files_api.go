@@ -98,12 +98,12 @@ func (f *files) locate(info *wire.FileInfo, most int) {
 	}
 }
 
-// reportPatience is how long a commit waits for workers to report its last blocks. They have
+// reportTimeout is how long a commit waits for workers to report its last blocks. They have
 // sent those reports before the writer heard from them.
-const reportPatience = time.Second
+const reportTimeout = time.Second
 
 func (f *files) commit(ctx context.Context, request wire.CommitRequest) (_ wire.None, err error) {
-	pending, deadline := true, time.Now().Add(reportPatience)
+	pending, deadline := true, time.Now().Add(reportTimeout)
 	for delay := 100 * time.Microsecond; pending && err == nil; delay *= 2 {
 		f.update(func() {
 			if pending = f.replicas.AwaitsReports(request) && time.Now().Before(deadline); !pending {

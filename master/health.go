@@ -9,7 +9,7 @@ import (
 	"mrw/wire"
 )
 
-// healthCache keeps onlookers from having the master count blocks all the time.
+// healthCache keeps dashboards and scrapers from making the master count blocks all the time.
 type healthCache struct {
 	counting singleflight.Group
 	last     atomic.Pointer[healthCount]

@@ -24,7 +24,7 @@ type leadership struct {
 	router          rpc.Router
 	workersReported chan struct{} // closed once the workers have had time to report
 	changingMembers sync.Mutex    // held while the list of masters changes
-	changingRoster  sync.Mutex
+	changingRecords sync.Mutex
 	life            context.Context
 	end             context.CancelFunc
 	running         sync.WaitGroup

@@ -40,16 +40,16 @@ func (s *storage) raftConfig() *raft.Config {
 // startRaftLog replays the log into state, and keeps that up to date. It calls fail if
 // the log cannot be written.
 func startRaftLog(storage *storage, state *state, transport *raftTransport, fail func(error)) (_ *raftLog, err error) {
-	j := &raftLog{storage: storage, transport: transport}
-	if j.raft, err = raft.NewRaft(storage.raftConfig(), state, watchedLog{storage.logs, fail}, storage.stable, storage.snapshots, transport); err != nil {
+	l := &raftLog{storage: storage, transport: transport}
+	if l.raft, err = raft.NewRaft(storage.raftConfig(), state, watchedLog{storage.logs, fail}, storage.stable, storage.snapshots, transport); err != nil {
 		return nil, fmt.Errorf("the log or the snapshot in the master's folder is damaged: %w", cmp.Or(state.damage(), err))
 	}
-	if j.isAlone() { // there is nobody to wait for, and any lowering of this timeout starts the election
-		config := j.raft.ReloadableConfig()
+	if l.isAlone() { // there is nobody to wait for, and any lowering of this timeout starts the election
+		config := l.raft.ReloadableConfig()
 		config.HeartbeatTimeout--
-		err = j.raft.ReloadConfig(config)
+		err = l.raft.ReloadConfig(config)
 	}
-	return j, err
+	return l, err
 }
 
 type watchedLog struct {
@@ -65,14 +65,14 @@ func (w watchedLog) StoreLogs(entries []*raft.Log) error {
 	return err
 }
 
-func (j *raftLog) members() []raft.Server { return j.raft.GetConfiguration().Configuration().Servers }
+func (l *raftLog) members() []raft.Server { return l.raft.GetConfiguration().Configuration().Servers }
 
-func (j *raftLog) voters() []raft.Server {
-	return slices.DeleteFunc(slices.Clone(j.members()), func(s raft.Server) bool { return s.Suffrage != raft.Voter })
+func (l *raftLog) voters() []raft.Server {
+	return slices.DeleteFunc(slices.Clone(l.members()), func(s raft.Server) bool { return s.Suffrage != raft.Voter })
 }
 
-func (j *raftLog) member(id wire.MasterID) (_ raft.Server, found bool) {
-	for _, server := range j.members() {
+func (l *raftLog) member(id wire.MasterID) (_ raft.Server, found bool) {
+	for _, server := range l.members() {
 		if server.ID == raft.ServerID(id) {
 			return server, true
 		}
@@ -80,24 +80,24 @@ func (j *raftLog) member(id wire.MasterID) (_ raft.Server, found bool) {
 	return raft.Server{}, false
 }
 
-func (j *raftLog) isAlone() bool {
-	voters := j.voters()
-	return len(voters) == 1 && voters[0].ID == raft.ServerID(j.id)
+func (l *raftLog) isAlone() bool {
+	voters := l.voters()
+	return len(voters) == 1 && voters[0].ID == raft.ServerID(l.id)
 }
 
 // heardFrom reports whether a majority of the voters has accepted this master since a moment.
-func (j *raftLog) heardFrom(voters []raft.Server, since time.Time) bool {
+func (l *raftLog) heardFrom(voters []raft.Server, since time.Time) bool {
 	silent := slices.DeleteFunc(slices.Clone(voters), func(s raft.Server) bool {
-		return s.ID == raft.ServerID(j.id) || j.transport.accepted(s.ID).After(since)
+		return s.ID == raft.ServerID(l.id) || l.transport.accepted(s.ID).After(since)
 	})
 	return 2*len(silent) < len(voters)
 }
 
-func (j *raftLog) close() {
-	if j.db != nil {
-		_ = j.raft.Snapshot().Error() // it only shortens the next start
+func (l *raftLog) close() {
+	if l.db != nil {
+		_ = l.raft.Snapshot().Error() // it only shortens the next start
 	}
-	_ = j.raft.Shutdown().Error() // always nil
+	_ = l.raft.Shutdown().Error() // always nil
 }
 
 // termLog is the leader's use of the log during one term.
@@ -110,9 +110,9 @@ var errNotLeader = wire.Errorf(wire.ErrMasterAway, "the master no longer leads")
 
 // append starts to log an entry. Entries are applied in the order of the calls,
 // and those that wait together share a sync.
-func (m termLog) append(e entry) (await func() (namespace.Result, error)) {
-	e.Term = m.term
-	applied := m.raft.Apply(e.encode(), 0)
+func (t termLog) append(e entry) (await func() (namespace.Result, error)) {
+	e.Term = t.term
+	applied := t.raft.Apply(e.encode(), 0)
 	return func() (namespace.Result, error) {
 		if applied.Error() != nil {
 			return namespace.Result{}, errNotLeader
@@ -125,13 +125,13 @@ func (m termLog) append(e entry) (await func() (namespace.Result, error)) {
 // confirm returns nil only if no other master had been elected when it was called.
 // VerifyLeader alone would not do: it counts answers that were already on their way,
 // which for a master that was frozen may be from long ago.
-func (m termLog) confirm(ctx context.Context) error {
-	for since := time.Now(); !m.heardFrom(m.voters(), since); {
-		if ctx.Err() != nil || m.raft.VerifyLeader().Error() != nil {
+func (t termLog) confirm(ctx context.Context) error {
+	for since := time.Now(); !t.heardFrom(t.voters(), since); {
+		if ctx.Err() != nil || t.raft.VerifyLeader().Error() != nil {
 			return errNotLeader
 		}
 	}
-	if m.raft.State() != raft.Leader || wire.Term(m.raft.CurrentTerm()) != m.term {
+	if t.raft.State() != raft.Leader || wire.Term(t.raft.CurrentTerm()) != t.term {
 		return errNotLeader
 	}
 	return nil

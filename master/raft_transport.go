@@ -28,36 +28,36 @@ type raftTransport struct {
 const raftTimeout = 5 * time.Second
 
 func newRaftTransport(port *transport.Port, whereIs func(wire.MasterID) []wire.Address, log hclog.Logger) *raftTransport {
-	l := &raftTransport{asked: map[raft.ServerID]time.Time{}, found: map[raft.ServerID]wire.Address{}}
-	streams := &raftStreams{port.Listener(transport.ServiceRaft), l, port.Dialer, whereIs}
-	l.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
+	t := &raftTransport{asked: map[raft.ServerID]time.Time{}, found: map[raft.ServerID]wire.Address{}}
+	streams := &raftStreams{port.Listener(transport.ServiceRaft), t, port.Dialer, whereIs}
+	t.NetworkTransport = raft.NewNetworkTransportWithConfig(&raft.NetworkTransportConfig{
 		Stream: streams, ServerAddressProvider: streams, Logger: log, MaxPool: 3, Timeout: raftTimeout, MsgpackUseNewTimeFormat: true,
 	})
-	return l
+	return t
 }
 
 // AppendEntries carries every heartbeat.
-func (l *raftTransport) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
+func (t *raftTransport) AppendEntries(id raft.ServerID, target raft.ServerAddress, request *raft.AppendEntriesRequest, response *raft.AppendEntriesResponse) error {
 	sent := time.Now()
-	err := l.NetworkTransport.AppendEntries(id, target, request, response)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if err == nil && response.Term <= request.Term && sent.After(l.asked[id]) {
-		l.asked[id] = sent
+	err := t.NetworkTransport.AppendEntries(id, target, request, response)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if err == nil && response.Term <= request.Term && sent.After(t.asked[id]) {
+		t.asked[id] = sent
 	}
 	return err
 }
 
-func (l *raftTransport) accepted(id raft.ServerID) time.Time {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.asked[id]
+func (t *raftTransport) accepted(id raft.ServerID) time.Time {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.asked[id]
 }
 
-func (l *raftTransport) foundAt(id raft.ServerID) wire.Address {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.found[id]
+func (t *raftTransport) foundAt(id raft.ServerID) wire.Address {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.found[id]
 }
 
 type raftStreams struct {

@@ -80,7 +80,7 @@ func readSnapshot(in io.Reader) (*state, error) {
 	if err = cmp.Or(err, checkVersion(header.Version)); err != nil {
 		return nil, fmt.Errorf("the master's snapshot: %w", err)
 	}
-	read := &state{ns: namespace.Restore(header.Namespace), workers: roster{}}
+	read := &state{ns: namespace.Restore(header.Namespace), workers: workerRecords{}}
 	for _, record := range header.Workers {
 		read.workers[record.ID] = record
 	}

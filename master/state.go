@@ -19,18 +19,18 @@ type state struct {
 	mu      sync.Mutex // also guards what is derived from the namespace
 	jobs    scheduler.FactLog
 	ns      *namespace.Namespace
-	workers roster
+	workers workerRecords
 	// err is the first entry that could not be read. None after it is applied,
 	// because a namespace with a gap would take good blocks for garbage.
 	err error
 }
 
-func newState() *state { return &state{ns: namespace.New(), workers: roster{}} }
+func newState() *state { return &state{ns: namespace.New(), workers: workerRecords{}} }
 
 // logVersion is the format of entries and snapshots. Their MessagePack names the
 // fields, so each field that they reach has its name on disk in a codec tag, which never changes.
 //
-// Version 2 adds subtasks, the roster, and concatenated files and the trash, whose blocks a reader of version 1 would
+// Version 2 adds subtasks, the workers' records, and concatenated files and the trash, whose blocks a reader of version 1 would
 // take for garbage.
 const logVersion = 2
 

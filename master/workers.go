@@ -9,10 +9,10 @@ import (
 	"mrw/wire"
 )
 
-// workers joins what the scheduler, gossip and the roster know. It is the one source of workers' states.
+// workers joins what the scheduler, gossip and the log know. It is the one source of workers' states.
 func (r *leadership) workers(context.Context, wire.None) ([]wire.WorkerStatus, error) {
 	list, err := queryJob(r.loop, noJob, func(s *scheduler.Scheduler) ([]wire.WorkerStatus, error) { return s.Workers(), nil })
-	listed, records := map[wire.WorkerID]bool{}, r.files.roster()
+	listed, records := map[wire.WorkerID]bool{}, r.files.records()
 	for _, worker := range list {
 		listed[worker.ID] = true
 	}

@@ -18,7 +18,7 @@ func TestPowerCut(t *testing.T) {
 	t.Parallel()
 	ctx, s := t.Context(), Router{}
 	scenarios := []crashtest.Scenario{savingAndMoving(ctx, s), publishing(ctx, s, false), publishing(ctx, s, true), copying(ctx, s, false), copying(ctx, s, true), joining(ctx, s)}
-	unneeded := map[string]string{"mark": "a marker that a killed process has moved in must reach the disk before any partition does"}
+	unneeded := map[string]string{"putClaimMarker": "a marker that a killed process has moved in must reach the disk before any partition does"}
 	crashtest.Run(t, unneeded, append(scenarios, publishingPartitions(ctx, s)...)...)
 }
 

@@ -15,7 +15,7 @@ import (
 	"mrw/wire"
 )
 
-// Merge describes an output that is to join a table: a folder of partitions, whose others stay as they are.
+// Merge describes an output that is to join a table: a folder of partitions. The table's other partitions stay as they are.
 type Merge struct {
 	Replace bool     // the partitions that exist; otherwise none may
 	Columns []string // as in [wire.Plan], or nil while they are not known

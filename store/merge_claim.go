@@ -30,13 +30,13 @@ func (o Output) claimMarker() wire.Path {
 	return o.Path.Join(publishingMarker + "-" + strings.TrimPrefix(job, scratchPrefix))
 }
 
-// claim marks the table. Unless an earlier call has made the claim, it then checks the merge, and if that is refused leaves the table as it was.
+// claim puts the marker in the table. Unless an earlier call has made the claim, it then checks the merge, and if that is refused leaves the table as it was.
 func (o Output) claim(ctx context.Context, m Merge, earlier *claim) (*claim, error) {
 	if earlier != nil {
-		return earlier, o.mark(ctx, earlier) // which syncs the scratch folder too
+		return earlier, o.putClaimMarker(ctx, earlier) // which syncs the scratch folder too
 	}
 	claimed := &claim{Folders: m.Folders}
-	err := o.mark(ctx, claimed)
+	err := o.putClaimMarker(ctx, claimed)
 	if err == nil {
 		claimed.Replaced, err = o.checkMergeAtRest(ctx, m)
 	}
@@ -65,8 +65,9 @@ func (o Output) checkMergeAtRest(ctx context.Context, m Merge) (replaced []strin
 	return nil, wire.Errorf(wire.ErrChanged, "%s keeps changing, as other jobs publish to it", o.Path)
 }
 
-// mark moves the marker in from the scratch folder on a disk, which shows that the partitions can be moved too.
-func (o Output) mark(ctx context.Context, claimed *claim) error {
+// putClaimMarker puts the copy of a claim in the table. On a disk it moves that in from the scratch folder, which
+// shows that the partitions can be moved too.
+func (o Output) putClaimMarker(ctx context.Context, claimed *claim) error {
 	if o.Path.Scheme() == wire.SchemeS3 {
 		return o.saveClaim(ctx, o.claimMarker(), claimed, Options{Replace: true})
 	}

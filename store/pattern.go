@@ -124,12 +124,12 @@ func advance(remainders []remainder, name string) (left []remainder) {
 const maxAlternatives = 10_000
 
 // ExpandBraces returns the patterns that a pattern stands for, in order, such that
-// no pair of braces in them holds any of the marks.
-func ExpandBraces(pattern string, marks ...string) (expanded []string, err error) {
+// no pair of braces in them holds any of the substrings.
+func ExpandBraces(pattern string, substrings ...string) (expanded []string, err error) {
 	for stack := []string{pattern}; len(stack) > 0; {
 		next := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		cuts := firstBraces(next, marks)
+		cuts := firstBraces(next, substrings)
 		if cuts == nil {
 			expanded = append(expanded, next)
 		}
@@ -143,8 +143,8 @@ func ExpandBraces(pattern string, marks ...string) (expanded []string, err error
 	return expanded, nil
 }
 
-// firstBraces finds the first outermost braces that hold a mark. It returns the offsets of the two, and of their commas between.
-func firstBraces(pattern string, marks []string) (cuts []int) {
+// firstBraces finds the first outermost braces that hold one of the substrings. It returns the offsets of the two, and of their commas between.
+func firstBraces(pattern string, substrings []string) (cuts []int) {
 	depth := 0
 	for i := 0; i < len(pattern); i++ {
 		switch c := pattern[i]; {
@@ -159,7 +159,7 @@ func firstBraces(pattern string, marks []string) (cuts []int) {
 		case c == ',' && depth == 1:
 			cuts = append(cuts, i)
 		case c == '}' && depth > 0:
-			if depth--; depth == 0 && slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(pattern[cuts[0]:i], mark) }) {
+			if depth--; depth == 0 && slices.ContainsFunc(substrings, func(text string) bool { return strings.Contains(pattern[cuts[0]:i], text) }) {
 				return append(cuts, i)
 			}
 		}

@@ -53,7 +53,7 @@ type Arrival struct {
 	Address string // HOST:PORT, at which its program may listen
 }
 
-// PublishRequest asks for the point of no return.
+// PublishRequest asks to begin publishing, after which the job can no longer be killed.
 type PublishRequest struct {
 	Attempt     AttemptID
 	Publication Publication

@@ -1,14 +1,14 @@
 package wire
 
-// AttemptState is how an attempt ended.
+// AttemptState says whether an attempt runs, or how it ended.
 type AttemptState string
 
-// The fates of an attempt.
+// The states of an attempt.
 const (
-	AttemptRunning   AttemptState = "running" // none yet
+	AttemptRunning   AttemptState = "running"
 	AttemptSucceeded AttemptState = "succeeded"
 	AttemptFailed    AttemptState = "failed" // by its own fault
-	AttemptLost      AttemptState = "lost"   // by any other
+	AttemptLost      AttemptState = "lost"   // through no fault of its own
 	AttemptKilled    AttemptState = "killed" // as it was no longer needed
 	AttemptPreempted AttemptState = "preempted"
 )

@@ -5,7 +5,7 @@ type BlockCommand struct {
 	Copy    *CopyOrder `codec:",omitempty"`
 	Delete  *BlockID   `codec:",omitempty"`
 	Verify  *BlockID   `codec:",omitempty"`
-	Foreign int        `codec:",omitempty"` // only tells how many of the worker's are
+	Foreign int        `codec:",omitempty"` // is no order, and only tells the worker how many of its blocks are foreign
 }
 
 // CopyOrder has a worker fetch a replica for itself.
@@ -23,7 +23,8 @@ type BlockReport struct {
 	Gone       *BlockID `codec:",omitempty"`
 	Corrupt    *BlockID `codec:",omitempty"`
 	CopyFailed *BlockID `codec:",omitempty"`
-	Beyond     bool     `codec:",omitempty"` // that copy failed because the block is beyond repair
+	// Unrecoverable says that the copy failed because no source has the block intact.
+	Unrecoverable bool `codec:"Beyond,omitempty"`
 }
 
 // Space is the state of a worker's disks together, in bytes.

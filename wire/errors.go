@@ -32,7 +32,7 @@ const (
 
 func (c Code) Error() string { return string(c) }
 
-// Is lets the codes for files match their twins in [io/fs], and a narrow code a wide one.
+// Is lets the codes for files match their counterparts in [io/fs], and a narrow code a wide one.
 func (c Code) Is(target error) bool {
 	wider := widerErrors[c]
 	return wider != nil && errors.Is(wider, target)

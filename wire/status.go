@@ -140,7 +140,7 @@ type WorkerStatus struct {
 	Address  Address       `json:"address"`
 	State    WorkerState   `json:"state"`
 	Reason   string        `json:"reason,omitempty"` // why it is benched
-	Until    time.Time     `json:"until,omitzero"`   // when its time on the bench, or in maintenance, ends
+	Until    time.Time     `json:"until,omitzero"`   // when it stops being benched, or in maintenance
 	Troubles []DiskTrouble `json:"disk_troubles,omitempty"`
 	// Attempts, under the present leader.
 	Succeeded int `json:"succeeded_attempts"`

@@ -109,13 +109,13 @@ func (r *runner) runInProcess(ctx context.Context, on scratch, assigned wire.Ass
 		}
 	}()
 	for {
-		c, err := r.pool.acquire(assigned, func() (process, error) { return r.startProcess(assigned, program, log) })
+		p, err := r.pool.acquire(assigned, func() (process, error) { return r.startProcess(assigned, program, log) })
 		if err != nil {
 			return wire.Outcome{}, err
 		}
-		outcome, err := c.run(ctx, task.Order{Launch: &assigned, Dirs: r.folders.dirsFor(on.folder)}, divide, log, reported)
-		r.pool.release(c, err == nil && outcome.Failure == nil)                   // after a failure, job code may have left anything behind
-		if outcome.Failure == nil || outcome.Failure.Blame != wire.BlameProcess { // which a new process never has
+		outcome, err := p.run(ctx, task.Order{Launch: &assigned, Dirs: r.folders.dirsFor(on.folder)}, divide, log, reported)
+		r.pool.release(p, err == nil && outcome.Failure == nil)                   // after a failure, job code may have left anything behind
+		if outcome.Failure == nil || outcome.Failure.Blame != wire.BlameProcess { // a new process never fails with BlameProcess, so this ends
 			return outcome, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 const (
 	// A disk on which an attempt has failed, for example for lack of room, is avoided for this long.
-	faultMemory = 30 * time.Second
+	faultAvoidance = 30 * time.Second
 	// An attempt that has not ended this long after a disk was found to hang is left behind.
 	stuckAttemptGrace = 3 * time.Second
 )
@@ -27,7 +27,7 @@ type scratch struct {
 // faulted lists the disks that attempts should avoid.
 func (s *folders) faulted() (avoided []*disks.Disk) {
 	for _, f := range s.all {
-		if at := f.faultedAt.Load(); at != nil && time.Since(*at) < faultMemory {
+		if at := f.faultedAt.Load(); at != nil && time.Since(*at) < faultAvoidance {
 			avoided = append(avoided, f.Disk)
 		}
 	}

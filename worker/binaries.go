@@ -21,7 +21,7 @@ import (
 	"mrw/wire"
 )
 
-// maxCachedBinaries is a morning's worth of editing and resubmitting.
+// maxCachedBinaries leaves room for several users who each rebuild and resubmit a job.
 const maxCachedBinaries = 16
 
 // binaries is the executables of users' jobs that the worker has fetched, by content. Each disk has its own.

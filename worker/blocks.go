@@ -58,7 +58,7 @@ func (s *session) runBlockOrders(ctx context.Context, orders *rpc.Outbox[wire.Bl
 				jobs.Go(func() {
 					if err := w.blocks.Copy(ctx, source, *order.Copy, pace); err != nil && ctx.Err() == nil {
 						w.config.Log.Warn("cannot copy a block", "block", order.Copy.Block.ID, "error", err)
-						w.blocks.Announce(wire.BlockReport{CopyFailed: &order.Copy.Block.ID, Beyond: errors.Is(err, wire.ErrMissing)})
+						w.blocks.Announce(wire.BlockReport{CopyFailed: &order.Copy.Block.ID, Unrecoverable: errors.Is(err, wire.ErrMissing)})
 					}
 				})
 			case order.Foreign > 0:

@@ -73,7 +73,7 @@ const (
 )
 
 func (w *Worker) probePeers(ctx context.Context, query wire.ProbeQuery) ([]string, error) {
-	complaints := make([]string, len(query.Peers))
+	reasons := make([]string, len(query.Peers))
 	var probes errgroup.Group
 	probes.SetLimit(parallelProbes)
 	for i, peer := range query.Peers {
@@ -81,12 +81,12 @@ func (w *Worker) probePeers(ctx context.Context, query wire.ProbeQuery) ([]strin
 			ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 			defer cancel()
 			if conn, err := w.dialer.Probe(ctx, peer); err != nil {
-				complaints[i] = err.Error()
+				reasons[i] = err.Error()
 			} else if conn.Address != peer {
-				complaints[i] = string(peer) + " leads to another node"
+				reasons[i] = string(peer) + " leads to another node"
 			}
 			return nil
 		})
 	}
-	return complaints, probes.Wait()
+	return reasons, probes.Wait()
 }

@@ -18,8 +18,8 @@ import (
 	"mrw/wire"
 )
 
-// finding is the result of examining a folder.
-type finding struct {
+// checkResult is the result of examining a folder.
+type checkResult struct {
 	state  disks.State
 	cause  error
 	blocks []wire.Block // if the folder has been opened
@@ -45,7 +45,7 @@ func (s *folders) check(ctx context.Context, f *folder, suspected bool) {
 }
 
 // apply tells the master what is lost with a disk, and what has come back with it.
-func (s *folders) apply(f *folder, found finding) {
+func (s *folders) apply(f *folder, found checkResult) {
 	before := f.Status()
 	isFirst := errors.Is(before.Cause, disks.ErrNotOpened)
 	if !isFirst && found.state == before.State && errors.Is(found.cause, disks.ErrStalled) == before.IsStalled() {
@@ -66,13 +66,13 @@ func (s *folders) apply(f *folder, found finding) {
 }
 
 // examine finds out what a folder can be used for, and makes it ready for that.
-func (s *folders) examine(ctx context.Context, f *folder, thoroughly bool) finding {
-	var found finding
+func (s *folders) examine(ctx context.Context, f *folder, thoroughly bool) checkResult {
+	var found checkResult
 	err := f.run(ctx, func(ctx context.Context) error {
 		if state := f.Status().State; state == disks.Failed {
 			found = s.open(ctx, f)
 		} else if err := f.checkReadable(); err != nil {
-			found = finding{cause: err}
+			found = checkResult{cause: err}
 		} else if state == disks.ReadOnly {
 			found = s.load(ctx, f, state)
 		} else if found = afterWriting(f.checkWritable(thoroughly)); found.state == disks.Working {
@@ -84,20 +84,20 @@ func (s *folders) examine(ctx context.Context, f *folder, thoroughly bool) findi
 		return nil
 	})
 	if err != nil {
-		return finding{cause: err}
+		return checkResult{cause: err}
 	}
 	return found
 }
 
 // afterWriting gives the state of a folder that can be read, from the result of writing to it.
-func afterWriting(err error) finding {
+func afterWriting(err error) checkResult {
 	switch {
 	case err == nil:
-		return finding{state: disks.Working}
+		return checkResult{state: disks.Working}
 	case disks.IsReadOnly(err) || disks.IsFull(err):
-		return finding{state: disks.ReadOnly, cause: err}
+		return checkResult{state: disks.ReadOnly, cause: err}
 	}
-	return finding{cause: err}
+	return checkResult{cause: err}
 }
 
 // checkReadable also notices that another folder has taken this one's place.

@@ -17,14 +17,14 @@ import (
 )
 
 // open starts to use a folder: for the first time, or after it has failed.
-func (s *folders) open(ctx context.Context, f *folder) finding {
+func (s *folders) open(ctx context.Context, f *folder) checkResult {
 	if f.claim != nil && !f.claim.IsInPlace() {
 		f.release()
 	}
 	err := s.checkMounted(f)
 	if err != nil {
 		f.blocksDir = nil
-		return finding{cause: err}
+		return checkResult{cause: err}
 	}
 	if err = f.checkNotRemoved(); err == nil {
 		f.saved, err = readIdentity(f.dir())
@@ -36,7 +36,7 @@ func (s *folders) open(ctx context.Context, f *folder) finding {
 		f.claim, err = nodedir.Claim(f.Path)
 	}
 	if err != nil {
-		return finding{cause: err}
+		return checkResult{cause: err}
 	}
 	f.savedMounts = readMounts(f.claim)
 	return s.load(ctx, f, disks.Failed)
@@ -77,7 +77,7 @@ func (s *folders) checkOwner(ctx context.Context, f *folder) error {
 }
 
 // load makes a claimed folder ready for writing if it can, and lists its blocks if its state is to change.
-func (s *folders) load(ctx context.Context, f *folder, state disks.State) finding {
+func (s *folders) load(ctx context.Context, f *folder, state disks.State) checkResult {
 	found := afterWriting(s.prepare(f))
 	if found.state == disks.Failed || found.state == state {
 		return found
@@ -93,7 +93,7 @@ func (s *folders) load(ctx context.Context, f *folder, state disks.State) findin
 		err = f.Measure()
 	}
 	if err != nil {
-		return finding{cause: cmp.Or(found.cause, err)}
+		return checkResult{cause: cmp.Or(found.cause, err)}
 	}
 	if found.state == disks.Working {
 		s.outputs.inMemory.closeAbandoned(f.Join(scratchDir))

@@ -116,26 +116,27 @@ func openFolders(ctx context.Context, config Config) (*folders, error) {
 	}
 	s, err := newFolders(config)
 	if err == nil {
-		err = s.survey(ctx)
+		err = s.readIdentities(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
-	findings := make([]finding, len(s.all))
-	s.inParallel(func(i int, f *folder) { findings[i] = s.examine(ctx, f, true) })
-	if err = refusal(s.all, findings); err != nil {
+	results := make([]checkResult, len(s.all))
+	s.inParallel(func(i int, f *folder) { results[i] = s.examine(ctx, f, true) })
+	if err = refusal(s.all, results); err != nil {
 		s.release()
 		return nil, err
 	}
 	for i, f := range s.all {
-		s.apply(f, findings[i])
+		s.apply(f, results[i])
 	}
 	return s, nil
 }
 
-func refusal(all []*folder, findings []finding) error {
+// refusal fails if another process has one of the folders, or if none works.
+func refusal(all []*folder, results []checkResult) error {
 	var causes []error
-	for i, found := range findings {
+	for i, found := range results {
 		if errors.Is(found.cause, nodedir.ErrInUse) {
 			return found.cause
 		} else if found.state != disks.Working {

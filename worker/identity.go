@@ -75,22 +75,22 @@ func (s *folders) bind(ctx context.Context, seed wire.Address, member *transport
 		self = identity{identityVersion, wire.NewID[wire.WorkerID](), member.Cluster, member.Generation, self.ID}
 	}
 	s.setIdentity(self)
-	findings := make([]finding, len(s.all))
+	results := make([]checkResult, len(s.all))
 	s.inParallel(func(i int, f *folder) {
 		status := f.Status()
-		if findings[i] = (finding{state: status.State, cause: status.Cause}); status.State != disks.Working {
+		if results[i] = (checkResult{state: status.State, cause: status.Cause}); status.State != disks.Working {
 			return
 		}
-		findings[i] = afterWriting(f.run(ctx, func(context.Context) error {
+		results[i] = afterWriting(f.run(ctx, func(context.Context) error {
 			if err := f.checkReadable(); err != nil { // the cluster may have been a long time coming
 				return err
 			}
 			defer s.saveMounts(f)
 			return s.saveIdentity(f)
 		}))
-		s.apply(f, findings[i])
+		s.apply(f, results[i])
 	})
-	return self, refusal(s.all, findings)
+	return self, refusal(s.all, results)
 }
 
 // generationTracker remembers each new generation, so that no former master is obeyed after a restart.

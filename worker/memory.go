@@ -29,32 +29,32 @@ type processList struct {
 const processListInterval = 100 * time.Millisecond
 
 // memoryOf returns what a process and its descendants hold.
-func (c *processList) memoryOf(pid int) (total int64) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if time.Since(c.taken) > processListInterval/2 {
-		c.bytes, c.children = map[int]int64{}, map[int][]int{}
+func (l *processList) memoryOf(pid int) (total int64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if time.Since(l.taken) > processListInterval/2 {
+		l.bytes, l.children = map[int]int64{}, map[int][]int{}
 		for _, process := range listProcesses() {
-			c.bytes[process.pid] = process.bytes
-			c.children[process.parent] = append(c.children[process.parent], process.pid)
+			l.bytes[process.pid] = process.bytes
+			l.children[process.parent] = append(l.children[process.parent], process.pid)
 		}
-		c.taken = time.Now()
+		l.taken = time.Now()
 	}
 	family := []int{pid}
-	for i := 0; i < len(family) && i <= len(c.bytes); i++ { // IDs reused during the listing could make a cycle
-		total += c.bytes[family[i]]
-		family = append(family, c.children[family[i]]...)
+	for i := 0; i < len(family) && i <= len(l.bytes); i++ { // IDs reused during the listing could make a cycle
+		total += l.bytes[family[i]]
+		family = append(family, l.children[family[i]]...)
 	}
 	return total
 }
 
 var errTooMuchMemory = errors.New("too much memory")
 
-// watch ends an attempt that passes its limit twice running. Once may be a child
+// watch ends an attempt that is over its limit in two samples in a row. A single one may be of a child
 // between fork and exec, which shows its parent's memory.
-func (c *processList) watch(ctx context.Context, pid int, limit int64, kill context.CancelCauseFunc) {
+func (l *processList) watch(ctx context.Context, pid int, limit int64, kill context.CancelCauseFunc) {
 	for wasOver := false; wait.Sleep(ctx, processListInterval) == nil; {
-		held := c.memoryOf(pid)
+		held := l.memoryOf(pid)
 		if held > limit {
 			held -= residentFiles(pid) // mostly code, which all tasks share and the kernel can drop
 		}

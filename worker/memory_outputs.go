@@ -34,10 +34,10 @@ func newMemoryOutputs(size int64) *memoryOutputs {
 }
 
 // reserve returns how large an output the map may write through the link at path, which is zero if there is none.
-func (r *memoryOutputs) reserve(path string, split wire.Split) (room int64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if room = min(2*split.Length()+1<<20, r.free); room <= 0 || len(r.files) >= r.maxFiles {
+func (m *memoryOutputs) reserve(path string, split wire.Split) (room int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if room = min(2*split.Length()+1<<20, m.free); room <= 0 || len(m.files) >= m.maxFiles {
 		return 0
 	}
 	file, err := createInMemory()
@@ -48,34 +48,34 @@ func (r *memoryOutputs) reserve(path string, split wire.Split) (room int64) {
 		file.Close()
 		return 0
 	}
-	r.files[path] = memoryOutput{file: file, size: room}
-	r.free -= room
+	m.files[path] = memoryOutput{file: file, size: room}
+	m.free -= room
 	return room
 }
 
 // trim takes back the room that a map has not used.
-func (r *memoryOutputs) trim(path string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if output, offered := r.files[path]; offered {
+func (m *memoryOutputs) trim(path string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if output, offered := m.files[path]; offered {
 		if info, err := output.file.Stat(); err == nil {
-			r.files[path] = memoryOutput{file: output.file, size: info.Size()}
-			r.free = r.free + output.size - info.Size()
+			m.files[path] = memoryOutput{file: output.file, size: info.Size()}
+			m.free = m.free + output.size - info.Size()
 		}
 	}
 }
 
 // remove removes whatever is at path. The link goes first, as its descriptor will be reused.
-func (r *memoryOutputs) remove(path string) error {
+func (m *memoryOutputs) remove(path string) error {
 	if err := store.RemoveScratch(path); err != nil {
-		r.abandon(path)
+		m.abandon(path)
 		return err
 	}
-	r.mu.Lock()
-	output, offered := r.files[path]
-	delete(r.files, path)
-	r.free += output.size
-	r.mu.Unlock()
+	m.mu.Lock()
+	output, offered := m.files[path]
+	delete(m.files, path)
+	m.free += output.size
+	m.mu.Unlock()
 	if offered {
 		output.file.Close()
 	}
@@ -84,34 +84,34 @@ func (r *memoryOutputs) remove(path string) error {
 
 // abandon frees the memory of an output whose link cannot be removed now. The descriptor
 // stays open, or the link could come to lead to another map's output.
-func (r *memoryOutputs) abandon(path string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if output, offered := r.files[path]; offered {
+func (m *memoryOutputs) abandon(path string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if output, offered := m.files[path]; offered {
 		_ = output.file.Truncate(0) // it fails only for a file that is sealed
-		r.files[path] = memoryOutput{file: output.file, abandoned: true}
-		r.free += output.size
+		m.files[path] = memoryOutput{file: output.file, abandoned: true}
+		m.free += output.size
 	}
 }
 
 // closeAbandoned is for a folder that has been emptied.
-func (r *memoryOutputs) closeAbandoned(dir string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for path, output := range r.files {
+func (m *memoryOutputs) closeAbandoned(dir string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for path, output := range m.files {
 		if output.abandoned && filepath.Dir(path) == dir {
 			output.file.Close()
-			delete(r.files, path)
+			delete(m.files, path)
 		}
 	}
 }
 
 // close is for when nothing reads the links any more.
-func (r *memoryOutputs) close() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, output := range r.files {
+func (m *memoryOutputs) close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, output := range m.files {
 		output.file.Close()
 	}
-	clear(r.files)
+	clear(m.files)
 }

@@ -27,68 +27,68 @@ const (
 )
 
 func newPrestarted(executable func() string, pool *warmPool) *prestarted {
-	s := &prestarted{executable: executable, pool: pool}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.review = time.AfterFunc(prestartDelay, s.adjust)
-	return s
+	p := &prestarted{executable: executable, pool: pool}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.review = time.AfterFunc(prestartDelay, p.adjust)
+	return p
 }
 
-func (s *prestarted) attemptStarted() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.attempts == 0 {
-		s.review.Reset(prestartDelay)
+func (p *prestarted) attemptStarted() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.attempts == 0 {
+		p.review.Reset(prestartDelay)
 	}
-	s.attempts++
+	p.attempts++
 }
 
-func (s *prestarted) attemptEnded() {
-	s.mu.Lock()
-	s.attempts--
-	s.mu.Unlock()
-	s.reviewIfIdle()
+func (p *prestarted) attemptEnded() {
+	p.mu.Lock()
+	p.attempts--
+	p.mu.Unlock()
+	p.reviewIfIdle()
 }
 
-func (s *prestarted) reviewIfIdle() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.attempts == 0 {
-		s.review.Reset(prestartDelay)
+func (p *prestarted) reviewIfIdle() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.attempts == 0 {
+		p.review.Reset(prestartDelay)
 	}
 }
 
-func (s *prestarted) adjust() {
-	hasRoom := s.pool.isEmpty() // warm processes have the memory until their job ends
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for ; len(s.ready) > 0 && (s.attempts > 0 || s.closed); s.ready = s.ready[1:] {
-		s.ready[0].stop()
+func (p *prestarted) adjust() {
+	hasRoom := p.pool.isEmpty() // warm processes have the memory until their job ends
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for ; len(p.ready) > 0 && (p.attempts > 0 || p.closed); p.ready = p.ready[1:] {
+		p.ready[0].stop()
 	}
-	for len(s.ready) < wantedPrestarted && hasRoom && s.attempts == 0 && !s.closed {
-		c, err := startTaskProcess(s.executable(), nil, io.Discard)
+	for len(p.ready) < wantedPrestarted && hasRoom && p.attempts == 0 && !p.closed {
+		c, err := startTaskProcess(p.executable(), nil, io.Discard)
 		if err != nil {
 			return // the next attempt meets the same error, and reports it
 		}
-		s.ready = append(s.ready, c)
+		p.ready = append(p.ready, c)
 	}
 }
 
 // take returns one that runs the executable, or nil.
-func (s *prestarted) take(executable string) *taskProcess {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.ready) == 0 || s.ready[0].command.Path != executable || s.ready[0].mux.IsClosed() {
+func (p *prestarted) take(executable string) *taskProcess {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.ready) == 0 || p.ready[0].command.Path != executable || p.ready[0].mux.IsClosed() {
 		return nil
 	}
-	c := s.ready[0]
-	s.ready = s.ready[1:]
+	c := p.ready[0]
+	p.ready = p.ready[1:]
 	return c
 }
 
-func (s *prestarted) close() {
-	s.mu.Lock()
-	s.closed = true
-	s.mu.Unlock()
-	s.adjust()
+func (p *prestarted) close() {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.adjust()
 }

@@ -49,16 +49,16 @@ type taskProcess struct {
 	period    context.Context // of the disk that its executable is on, if that is one of the worker's
 }
 
-func (c *taskProcess) alive() bool {
-	return !c.mux.IsClosed() && (c.period == nil || c.period.Err() == nil)
+func (p *taskProcess) alive() bool {
+	return !p.mux.IsClosed() && (p.period == nil || p.period.Err() == nil)
 }
 
-func (c *taskProcess) stop() { c.kill() }
+func (p *taskProcess) stop() { p.kill() }
 
-func (c *taskProcess) send(order task.Order) error {
-	c.sending.Lock()
-	defer c.sending.Unlock()
-	return wire.Send(c.control, order)
+func (p *taskProcess) send(order task.Order) error {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	return wire.Send(p.control, order)
 }
 
 func (s *session) startProcess(assigned wire.Assignment, program string, log io.Writer) (_ process, err error) {
@@ -68,19 +68,19 @@ func (s *session) startProcess(assigned wire.Assignment, program string, log io.
 			err = startError(err, program, shipped != "")
 		}
 	}()
-	var c *taskProcess
-	if env == nil { // a prestarted process has initialised its packages without them
-		c = s.prestarted.take(program)
+	var p *taskProcess
+	if env == nil { // a prestarted process has initialised its packages without the job's variables
+		p = s.prestarted.take(program)
 	}
-	if c == nil {
-		if c, err = startTaskProcess(program, env, log); err != nil {
+	if p == nil {
+		if p, err = startTaskProcess(program, env, log); err != nil {
 			return nil, err
 		}
 	}
-	c.processes = &w.processes
+	p.processes = &w.processes
 	for _, f := range w.folders.all {
 		if filepath.Dir(program) == f.Join(binariesDir) {
-			c.period = f.Status().Period
+			p.period = f.Status().Period
 		}
 	}
 	own := rpc.Router{}
@@ -88,63 +88,63 @@ func (s *session) startProcess(assigned wire.Assignment, program string, log io.
 		rpc.ReportUnfetched.Handle(own, s.reportUnfetched)
 	}
 	rpc.AwaitMapOutputs.Handle(own, s.outputLists.await)
-	go own.Relay(context.Background(), c.mux, s.mux)
-	if c.control, err = c.mux.Open(); err == nil {
-		err = wire.Send(c.control, task.Setup{
+	go own.Relay(context.Background(), p.mux, s.mux)
+	if p.control, err = p.mux.Open(); err == nil {
+		err = wire.Send(p.control, task.Setup{
 			Worker: w.Node, Token: w.config.Token, Cluster: w.cluster,
 			Memory: w.config.Budget.allot(assigned.WorkerSlots, assigned.Job.Options.TaskMemory),
 		})
 	}
 	if err != nil {
-		return nil, c.exitError()
+		return nil, p.exitError()
 	}
-	return c, nil
+	return p, nil
 }
 
 func startTaskProcess(executable string, env []string, log io.Writer) (*taskProcess, error) {
-	c := new(taskProcess)
-	socket, err := c.start(executable, env, log)
+	p := new(taskProcess)
+	socket, err := p.start(executable, env, log)
 	// A process that was forked while the binary was being fetched holds it open for writing, until its own exec.
 	for tries := 0; errors.Is(err, syscall.ETXTBSY) && tries < 100; tries++ {
 		time.Sleep(10 * time.Millisecond)
-		socket, err = c.start(executable, env, log)
+		socket, err = p.start(executable, env, log)
 	}
 	if err != nil {
 		return nil, err
 	}
-	c.mux = rpc.ParentSession(socket)
-	c.kill = sync.OnceFunc(func() {
-		_ = syscall.Kill(-c.command.Process.Pid, syscall.SIGKILL) // before Wait frees the ID
-		_ = c.command.Process.Kill()                              // job code may have moved it to another group
-		_ = c.command.Wait()
-		reaper.Orphans.KillLeftBy(c.command.Process)
-		c.output.close()
-		c.mux.Close()
+	p.mux = rpc.ParentSession(socket)
+	p.kill = sync.OnceFunc(func() {
+		_ = syscall.Kill(-p.command.Process.Pid, syscall.SIGKILL) // before Wait frees the ID
+		_ = p.command.Process.Kill()                              // job code may have moved it to another group
+		_ = p.command.Wait()
+		reaper.Orphans.KillLeftBy(p.command.Process)
+		p.output.close()
+		p.mux.Close()
 	})
-	return c, nil
+	return p, nil
 }
 
-func (c *taskProcess) start(executable string, env []string, log io.Writer) (net.Conn, error) {
+func (p *taskProcess) start(executable string, env []string, log io.Writer) (net.Conn, error) {
 	ours, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
 	defer ours.Close()
 	defer theirs.Close()
-	c.command = exec.Command(executable, reaper.TaskArg)
-	c.command.Env = slices.DeleteFunc(append(os.Environ(), env...), func(v string) bool { return strings.HasPrefix(v, "MRW_TOKEN=") })
-	c.command.ExtraFiles = []*os.File{theirs}
-	c.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.command = exec.Command(executable, reaper.TaskArg)
+	p.command.Env = slices.DeleteFunc(append(os.Environ(), env...), func(v string) bool { return strings.HasPrefix(v, "MRW_TOKEN=") })
+	p.command.ExtraFiles = []*os.File{theirs}
+	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	socket, err := net.FileConn(ours)
 	if err != nil {
 		return nil, err
 	}
 	var printed *os.File
-	if c.output, printed, err = newOutputPipe(log); err == nil {
+	if p.output, printed, err = newOutputPipe(log); err == nil {
 		defer printed.Close()
-		c.command.Stdout, c.command.Stderr = printed, printed
-		if err = reaper.Orphans.Start(c.command); err != nil {
-			c.output.close()
+		p.command.Stdout, p.command.Stderr = printed, printed
+		if err = reaper.Orphans.Start(p.command); err != nil {
+			p.output.close()
 		}
 	}
 	if err != nil {
@@ -159,35 +159,35 @@ const cancellationGrace = time.Second
 const otherProtocolMessage = "the job's binary was built with another version of mrw than the worker has: build it with mrw " + wire.Version + ", and submit the job again"
 
 // run also stops a process whose attempt has left children.
-func (c *taskProcess) run(ctx context.Context, launch task.Order, divide <-chan wire.DivideOrder, log io.Writer, reported func(wire.Report)) (wire.Outcome, error) {
+func (p *taskProcess) run(ctx context.Context, launch task.Order, divide <-chan wire.DivideOrder, log io.Writer, reported func(wire.Report)) (wire.Outcome, error) {
 	ctx, kill := context.WithCancelCause(ctx)
 	defer kill(nil)
 	if limit := launch.Launch.Job.Options.TaskMemory; limit > 0 {
-		go c.processes.watch(ctx, c.command.Process.Pid, limit, kill)
+		go p.processes.watch(ctx, p.command.Process.Pid, limit, kill)
 	}
-	c.output.redirect(log)
-	defer c.output.redirect(io.Discard)
+	p.output.redirect(log)
+	defer p.output.redirect(io.Discard)
 	var cancellable atomic.Bool
 	stopWatching := context.AfterFunc(ctx, func() {
-		if cancellable.Load() && !errors.Is(context.Cause(ctx), errTooMuchMemory) && c.command.Process.Signal(syscall.SIGTERM) == nil {
-			time.AfterFunc(cancellationGrace, c.stop)
+		if cancellable.Load() && !errors.Is(context.Cause(ctx), errTooMuchMemory) && p.command.Process.Signal(syscall.SIGTERM) == nil {
+			time.AfterFunc(cancellationGrace, p.stop)
 		} else {
-			c.stop()
+			p.stop()
 		}
 	})
 	var report task.Report
-	err := c.send(launch)
+	err := p.send(launch)
 	go func() {
 		select {
 		case order := <-divide:
-			_ = c.send(task.Order{Divide: &order}) // Receive meets the same error
+			_ = p.send(task.Order{Divide: &order}) // Receive meets the same error
 		case <-ctx.Done():
 		}
 	}()
 	for err == nil && report.Outcome == nil {
-		if report, err = wire.Receive[task.Report](c.control); err == nil && report.Protocol != transport.ProtocolVersion {
+		if report, err = wire.Receive[task.Report](p.control); err == nil && report.Protocol != transport.ProtocolVersion {
 			stopWatching()
-			c.stop()
+			p.stop()
 			return wire.Outcome{Failure: &wire.Failure{Blame: wire.BlameRequest, Message: otherProtocolMessage}}, nil
 		} else if report.Progress != nil {
 			cancellable.Store(report.Progress.Cancellable)
@@ -196,12 +196,12 @@ func (c *taskProcess) run(ctx context.Context, launch task.Order, divide <-chan 
 	}
 	switch {
 	case !stopWatching():
-		c.stop()
+		p.stop()
 		return wire.Outcome{}, context.Cause(ctx)
 	case err != nil:
-		return wire.Outcome{}, c.exitError()
+		return wire.Outcome{}, p.exitError()
 	case report.LeftChildren:
-		c.stop()
+		p.stop()
 	}
 	return *report.Outcome, nil
 }
@@ -212,16 +212,16 @@ type exitError struct {
 	log   string
 }
 
-func (c *exitError) Error() string {
-	for line := range strings.Lines(c.log) {
+func (e *exitError) Error() string {
+	for line := range strings.Lines(e.log) {
 		if strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: ") {
 			return strings.TrimSpace(line)
 		}
 	}
-	return fmt.Sprintf("the task process exited unexpectedly (%v)", c.state)
+	return fmt.Sprintf("the task process exited unexpectedly (%v)", e.state)
 }
 
-func (c *taskProcess) exitError() error {
-	c.stop()
-	return &exitError{state: c.command.ProcessState}
+func (p *taskProcess) exitError() error {
+	p.stop()
+	return &exitError{state: p.command.ProcessState}
 }

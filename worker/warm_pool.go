@@ -24,7 +24,7 @@ type pooled struct {
 	memory int64 // that of its slots
 }
 
-// acquire returns a warm process, or else makes room for one that it has start start.
+// acquire returns a warm process, or else makes room for a new one and calls start.
 func (p *warmPool) acquire(assigned wire.Assignment, start func() (process, error)) (_ *pooled, err error) {
 	wanted := &pooled{job: assigned.Attempt.Job, memory: p.memory / int64(assigned.WorkerSlots) * int64(assigned.Slots)}
 	if assigned.Slots == 0 {

@@ -11,13 +11,14 @@ import (
 )
 
 const (
-	// handOverTimeout bounds each wait that only spares jobs some work.
+	// handOverTimeout bounds each wait of a hand-over. If one times out, running jobs only have to repeat some work.
 	handOverTimeout = 30 * time.Second
 	// maintenanceTime is how long a worker's blocks are not copied while it restarts.
 	maintenanceTime = handOverTimeout + stopTimeout + joinTimeout
 )
 
-// handOver lets running jobs keep what a worker has done for them. If it fails, they do that again.
+// handOver puts a worker in maintenance before it is restarted, and waits for its attempts to end.
+// If that fails, the restart goes ahead, and jobs repeat the work that they lose.
 func (n node) handOver(ctx context.Context, r request, l launch) {
 	var self wire.WorkerStatus
 	var others []wire.WorkerStatus

@@ -52,7 +52,7 @@ func (n node) inspect(line hosts.Host) (state nodeState, err error) {
 		return state, err
 	}
 	for _, dropped := range last.Dirs {
-		if !containsFolder(dirs, dropped) && (n.role == hosts.Master || line.Says(n.role)) {
+		if !containsFolder(dirs, dropped) && (n.role == hosts.Master || line.HasRole(n.role)) {
 			err = cmp.Or(err, n.checkNotNeeded(dropped))
 		}
 	}

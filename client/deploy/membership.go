@@ -112,8 +112,8 @@ func (n node) isMember(ctx context.Context, r request, l launch) (wire.Address, 
 
 var errNotListed = errors.New("the leader is not in touch with it")
 
-// isAccountedFor also accepts a running worker that its administrator has put in maintenance.
-func (n node) isAccountedFor(ctx context.Context, r request, l launch) (wire.Address, error) {
+// isMemberOrInMaintenance also accepts a running worker that its administrator has put in maintenance.
+func (n node) isMemberOrInMaintenance(ctx context.Context, r request, l launch) (wire.Address, error) {
 	if n.role == hosts.Master {
 		return n.isMember(ctx, r, l)
 	}

@@ -47,8 +47,9 @@ func (n node) start(ctx context.Context, r request) (outcome, error) {
 		isReady = n.answers
 	}
 	address, err := n.run(ctx, r, wanted, isReady)
-	if last.Version = launchVersion; err != nil {
-		_ = n.saveLaunch(last) // or a folder that was named by mistake would count as this node's
+	if err != nil {
+		last.Version = launchVersion // it is zero before the first start
+		_ = n.saveLaunch(last)       // otherwise a folder that was named by mistake would count as this node's
 	}
 	n.removeUnusedBinaries()
 	return outcome{Action: Started, Address: address}, err
@@ -88,7 +89,7 @@ func (n node) update(ctx context.Context, r request) (outcome, error) {
 	case pid == 0:
 		return n.start(ctx, r)
 	case done.Action == Unchanged:
-		done.Address, err = n.await(ctx, r, last, pid, n.isAccountedFor)
+		done.Address, err = n.await(ctx, r, last, pid, n.isMemberOrInMaintenance)
 		return done, err
 	case r.Halted != "":
 		return done, fmt.Errorf("its %s runs as before, because a node on %s has not come back", n.role, r.Halted)

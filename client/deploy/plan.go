@@ -24,7 +24,7 @@ type plan struct {
 // belonged to any, and every host that is to be a master has been seen.
 func makePlan(all []*host) (plan, error) {
 	p := plan{refused: map[*host]error{}}
-	namesMasters := slices.ContainsFunc(all, func(h *host) bool { return h.Says(hosts.Master) })
+	namesMasters := slices.ContainsFunc(all, func(h *host) bool { return h.HasRole(hosts.Master) })
 	reached, byID := []*host{}, map[string]*host{}
 	for _, h := range all {
 		if twin := byID[h.state.ID]; !h.failed && twin != nil {
@@ -42,7 +42,7 @@ func makePlan(all []*host) (plan, error) {
 		p.token = transport.NewToken()
 	}
 	for i, h := range all {
-		isMaster := h.Says(hosts.Master) || !namesMasters && (h.state.Master.Cluster != "" || p.isNew && i == 0)
+		isMaster := h.HasRole(hosts.Master) || !namesMasters && (h.state.Master.Cluster != "" || p.isNew && i == 0)
 		switch worker := h.state.Worker; {
 		case !slices.Contains(reached, h):
 			if isMaster && p.isNew {
@@ -59,7 +59,7 @@ func makePlan(all []*host) (plan, error) {
 	return p, checkProtocols(reached, p.refused)
 }
 
-// findCluster returns a node of the hosts' cluster, if they have one. A master's word counts for more than a worker's.
+// findCluster returns a node of the hosts' cluster, if they have one. It prefers a master to a worker.
 func findCluster(reached []*host) (found nodeState, _ error) {
 	var first *host
 	for _, h := range reached {

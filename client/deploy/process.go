@@ -101,7 +101,7 @@ func (n node) stop(ctx context.Context, l launch) error {
 	return fmt.Errorf("its %s has not ended after SIGKILL", n.role)
 }
 
-var complaint = regexp.MustCompile(`(?m)^(?:mrw: |panic: |fatal error: )(.*)`)
+var errorLine = regexp.MustCompile(`(?m)^(?:mrw: |panic: |fatal error: )(.*)`)
 
 // exitError quotes the log of a node that has ended.
 func (n node) exitError() error {
@@ -113,7 +113,7 @@ func (n node) exitError() error {
 		parts := strings.Split(string(end), startLine)
 		said = parts[len(parts)-1]
 	}
-	if match := complaint.FindStringSubmatch(said); match != nil {
+	if match := errorLine.FindStringSubmatch(said); match != nil {
 		said = match[1]
 	}
 	return fmt.Errorf("its %s has exited (see %s): %s", n.role, n.file(".log"), remote.Tail(said, 1))

@@ -32,7 +32,7 @@ var upScript = remote.Script(`
 
 // rollout is one run of [Up].
 type rollout struct {
-	*fleet
+	*hostSet
 	plan
 	seeds  []wire.Address
 	halted *host // whose node did not come back, so that no other may be restarted
@@ -45,7 +45,7 @@ func Up(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	r := &rollout{fleet: newFleet(config)}
+	r := &rollout{hostSet: newHostSet(config)}
 	defer r.close()
 	r.each(ctx, r.hosts, remote.MaxConnecting, func(h *host) error { return h.connect(ctx, binaries) })
 	if ctx.Err() != nil {
@@ -119,13 +119,13 @@ const maxSeeds = 32
 
 // findMasters asks through a host, because this machine may reach the cluster only by ssh.
 func (r *rollout) findMasters(ctx context.Context) error {
-	askers := slices.Concat(r.where(func(h *host) bool { return slices.Contains(r.masters, h) }), r.where(func(*host) bool { return true }))
-	if len(askers) == 0 || len(r.seeds) == 0 || ctx.Err() != nil {
+	candidates := slices.Concat(r.where(func(h *host) bool { return slices.Contains(r.masters, h) }), r.where(func(*host) bool { return true }))
+	if len(candidates) == 0 || len(r.seeds) == 0 || ctx.Err() != nil {
 		return fmt.Errorf("no master is up: %w", cmp.Or(r.result(ctx), errors.New("the file names none, and its workers know of none")))
 	}
-	masters, err := remote.Call[[]wire.Address](ctx, askers[0].session, r.request(opFindMasters, askers[0], ""))
+	masters, err := remote.Call[[]wire.Address](ctx, candidates[0].session, r.request(opFindMasters, candidates[0], ""))
 	if err != nil {
-		return fmt.Errorf("the hosts belong to a cluster whose masters do not answer %s: %w", askers[0].Name, err)
+		return fmt.Errorf("the hosts belong to a cluster whose masters do not answer %s: %w", candidates[0].Name, err)
 	}
 	r.seeds = masters
 	return nil
@@ -133,9 +133,9 @@ func (r *rollout) findMasters(ctx context.Context) error {
 
 // bringUpWorkers starts the new workers first, so that they can take the others' tasks.
 func (r *rollout) bringUpWorkers(ctx context.Context) {
-	r.start(ctx, r.where(func(h *host) bool { return h.Says(hosts.Worker) && !h.state.Worker.Running }), hosts.Worker, len(r.hosts))
+	r.start(ctx, r.where(func(h *host) bool { return h.HasRole(hosts.Worker) && !h.state.Worker.Running }), hosts.Worker, len(r.hosts))
 	for _, h := range r.where(func(h *host) bool { return h.state.Worker.Running }) {
-		if h.Says(hosts.Worker) {
+		if h.HasRole(hosts.Worker) {
 			r.update(ctx, h, hosts.Worker)
 		} else {
 			r.config.OnNote(fmt.Sprintf("note: %s still runs a worker, which its line does not ask for: `mrw drain` removes it", h.Name))
@@ -157,11 +157,11 @@ func (r *rollout) start(ctx context.Context, some []*host, role hosts.Role, atOn
 // Otherwise a bad binary would take down the whole cluster, one node at a time.
 func (r *rollout) update(ctx context.Context, h *host, role hosts.Role) {
 	r.each(ctx, []*host{h}, 1, func(h *host) error {
-		order := r.request(opUpdate, h, role)
+		asked := r.request(opUpdate, h, role)
 		if r.halted != nil {
-			order.Halted = r.halted.Name
+			asked.Halted = r.halted.Name
 		}
-		done, err := remote.Call[outcome](ctx, h.session, order)
+		done, err := remote.Call[outcome](ctx, h.session, asked)
 		if done.IsDown || h.session.HasEnded() { // with no answer, the node may be down
 			r.halted = h
 		}

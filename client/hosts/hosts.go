@@ -45,8 +45,8 @@ type Host struct {
 	Port, MasterPort  *int   // zero is any free port
 }
 
-// Says reports whether the line gives the host this role. One that gives no role is a worker's.
-func (h Host) Says(role Role) bool {
+// HasRole reports whether the line gives the host this role. One that gives no role is a worker's.
+func (h Host) HasRole(role Role) bool {
 	return slices.Contains(h.Roles, role) || role == Worker && len(h.Roles) == 0
 }
 

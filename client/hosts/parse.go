@@ -135,7 +135,7 @@ func parseHost(words []string) (Host, error) {
 		given = append(given, key)
 	}
 	for _, key := range given {
-		if !host.Says(Worker) && slices.Contains(workerOptions, key) {
+		if !host.HasRole(Worker) && slices.Contains(workerOptions, key) {
 			return host, fmt.Errorf("%s= is for a worker, and this host is only a master: write `master worker` for both", key)
 		}
 	}

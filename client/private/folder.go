@@ -40,7 +40,7 @@ func (c *Cluster) Scratch(job wire.JobID, output wire.Path) (wire.Path, error) {
 	return c.folder.Scratch(job, output)
 }
 
-// Scratch is [Cluster.Scratch].
+// Scratch is [Cluster.Scratch], for a caller that has only the folder.
 func (f Folder) Scratch(job wire.JobID, output wire.Path) (wire.Path, error) {
 	if output.Scheme() != wire.SchemeFile {
 		return wire.SchemeFile.Path(f.Join(string(job))), nil

@@ -19,6 +19,7 @@ type machine struct {
 	memory  int64           // of its worker
 }
 
+// running lists the machines that have an agent and that match.
 func (c *Cluster) running(matches func(*machine) bool) []*machine {
 	return slices.DeleteFunc(slices.Clone(c.machines), func(m *machine) bool { return m.session == nil || !matches(m) })
 }

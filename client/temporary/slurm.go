@@ -32,14 +32,14 @@ func UnderSlurm(ctx context.Context, config Config) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	grants, err := readGrants(os.Getenv, len(names))
+	allocations, err := readAllocations(os.Getenv, len(names))
 	if err != nil {
 		return nil, err
 	}
 	var machines []*machine
 	for i, name := range names {
-		budget := grants[i].budget(config.Budget)
-		machines = append(machines, &machine{Host: hosts.Host{Name: name, Slots: budget.Slots, Memory: budget.Memory}, command: srun(name, grants[i].cpus)})
+		budget := allocations[i].budget(config.Budget)
+		machines = append(machines, &machine{Host: hosts.Host{Name: name, Slots: budget.Slots, Memory: budget.Memory}, command: srun(name, allocations[i].cpus)})
 	}
 	return start(ctx, machines, config)
 }
@@ -57,7 +57,7 @@ func expandNodeList(ctx context.Context, list string) ([]string, error) {
 	return strings.Fields(string(output)), nil
 }
 
-// srun runs the script as one task that has all of a node's granted CPUs. It takes many options
+// srun runs the script as one task that has all of a node's allocated CPUs. It takes many options
 // from the environment, where sbatch has put a layout of tasks that is not this step's.
 func srun(node string, cpus int) *exec.Cmd {
 	command := exec.Command("srun", "--nodes=1", "--ntasks=1", "--nodelist="+node, fmt.Sprint("--cpus-per-task=", cpus),
@@ -68,16 +68,16 @@ func srun(node string, cpus int) *exec.Cmd {
 	return command
 }
 
-// grant is what the allocation has of one node.
-type grant struct {
+// nodeAllocation is the CPUs and the memory that Slurm has allocated on one node.
+type nodeAllocation struct {
 	cpus   int
 	memory int64 // zero if it is not limited
 }
 
 var cpuGroup = regexp.MustCompile(`^([1-9][0-9]{0,5})(?:\(x([0-9]{1,6})\))?$`)
 
-// readGrants reads the CPUs, which are listed as in "16(x3),8", and the memory, which is in MiB.
-func readGrants(getenv func(string) string, nodes int) (grants []grant, _ error) {
+// readAllocations reads the CPUs, which are listed as in "16(x3),8", and the memory, which is in MiB.
+func readAllocations(getenv func(string) string, nodes int) (allocations []nodeAllocation, _ error) {
 	perNode, _ := strconv.ParseInt(getenv("SLURM_MEM_PER_NODE"), 10, 64)
 	perCPU, _ := strconv.ParseInt(getenv("SLURM_MEM_PER_CPU"), 10, 64)
 	list := getenv("SLURM_JOB_CPUS_PER_NODE")
@@ -89,18 +89,18 @@ func readGrants(getenv func(string) string, nodes int) (grants []grant, _ error)
 		cpus, _ := strconv.Atoi(match[1])
 		repeats, _ := strconv.Atoi(cmp.Or(match[2], "1"))
 		for range repeats {
-			grants = append(grants, grant{cpus, cmp.Or(perNode, perCPU*int64(cpus)) << 20})
+			allocations = append(allocations, nodeAllocation{cpus, cmp.Or(perNode, perCPU*int64(cpus)) << 20})
 		}
 	}
-	if len(grants) != nodes {
+	if len(allocations) != nodes {
 		return nil, fmt.Errorf("SLURM_JOB_CPUS_PER_NODE is %q, and the allocation has %d nodes", list, nodes)
 	}
-	return grants, nil
+	return allocations, nil
 }
 
-// budget treats the grant as a worker treats a machine: half of the memory, and a slot for each CPU that has enough of it.
-func (g grant) budget(asked worker.Budget) worker.Budget {
-	memory, slots := cmp.Or(asked.Memory, g.memory/2), int64(g.cpus)
+// budget takes as much as a worker would of a whole machine: half of the memory, and a slot for each CPU that has enough of it.
+func (a nodeAllocation) budget(asked worker.Budget) worker.Budget {
+	memory, slots := cmp.Or(asked.Memory, a.memory/2), int64(a.cpus)
 	if memory > 0 {
 		slots = max(min(slots, memory/worker.MinTaskMemory), 1)
 	}

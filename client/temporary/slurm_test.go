@@ -21,9 +21,9 @@ func TestWorkersAreSizedToWhatWasGranted(t *testing.T) {
 		{cpus: "8(x2)"}, {cpus: "8(x3"}, {cpus: ""},
 	} {
 		env := map[string]string{"SLURM_JOB_CPUS_PER_NODE": c.cpus, "SLURM_MEM_PER_NODE": c.perNode, "SLURM_MEM_PER_CPU": c.perCPU}
-		grants, err := readGrants(func(name string) string { return env[name] }, 3)
+		allocations, err := readAllocations(func(name string) string { return env[name] }, 3)
 		got := ""
-		for _, g := range grants {
+		for _, g := range allocations {
 			got += fmt.Sprintf("%d:%d ", g.budget(c.asked).Slots, g.budget(c.asked).Memory>>20)
 		}
 		if got != c.want || (err != nil) != (c.want == "") {

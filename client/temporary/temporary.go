@@ -89,7 +89,7 @@ func start(ctx context.Context, machines []*machine, config Config) (_ *Cluster,
 	if master == nil {
 		return nil, errors.New("no host could run the master")
 	}
-	workers := c.running(func(m *machine) bool { return m.Says(hosts.Worker) })
+	workers := c.running(func(m *machine) bool { return m.HasRole(hosts.Worker) })
 	c.each(ctx, workers, len(machines), func(m *machine) (err error) {
 		order := order
 		order.Role, order.Host = hosts.Worker, m.Host
@@ -137,7 +137,7 @@ func (c *Cluster) connect(ctx context.Context, m *machine, binaries remote.Binar
 
 // startMaster tries one machine after another, and puts the master's address in the order.
 func (c *Cluster) startMaster(ctx context.Context, order *request) *machine {
-	named := func(m *machine) bool { return m.Says(hosts.Master) }
+	named := func(m *machine) bool { return m.HasRole(hosts.Master) }
 	for _, m := range slices.Concat(c.running(named), c.running(func(m *machine) bool { return !named(m) })) {
 		order.Role, order.Host = hosts.Master, m.Host
 		c.each(ctx, []*machine{m}, 1, func(m *machine) error {

@@ -30,7 +30,7 @@ func (s *shell) dfsadmin(args []string) error {
 	return dfsadminSyntax.refuse("dfsadmin takes one command")
 }
 
-// safemode calls it safe mode while a new leader waits to hear of some blocks. Unlike HDFS, it takes writes meanwhile.
+// safemode reports safe mode while a new leader waits for some blocks to be reported. Unlike HDFS, the store takes writes meanwhile.
 func (s *shell) safemode(action string) error {
 	switch action {
 	case "get":

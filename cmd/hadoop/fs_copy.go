@@ -16,7 +16,7 @@ import (
 	"mrw/wire"
 )
 
-// These commands match their patterns here, and give the client paths that exist and so stand for themselves.
+// These commands match Hadoop's patterns here. The client gets only paths that exist, so it never takes one for a pattern.
 
 func (s *shell) put(given switches, operands []string) error {
 	return s.copy(given, operands, s.localSources, func(ctx context.Context, sources []string, target string, options client.WriteOptions) error {

@@ -59,7 +59,7 @@ type exit struct {
 
 func (e exit) Error() string { return fmt.Sprint(e.err) }
 
-// misused is what Hadoop's tools exit with, as -1.
+// misused is the status with which Hadoop's tools exit after a wrong command line and most other errors. They call exit(-1).
 const misused = 255
 
 func usagef(format string, args ...any) error { return exit{misused, fmt.Errorf(format, args...)} }

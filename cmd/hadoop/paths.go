@@ -121,7 +121,7 @@ func (s *shell) find(operand string) ([]client.Entry, error) {
 	return found, err
 }
 
-// findReadable is find for matches that go on as mere paths, which would lose what their listing has shown.
+// findReadable is find, but refuses a match whose folder is being published. Only the listing shows that, and its callers keep only the paths.
 func (s *shell) findReadable(operand string) ([]client.Entry, error) {
 	found, err := s.find(operand)
 	for i := 0; i < len(found) && err == nil; i++ {
@@ -147,7 +147,7 @@ func pathsOf(entries []client.Entry) (paths []wire.Path) {
 	return paths
 }
 
-// stored is path, as mrw takes it.
+// stored returns the result of path as a URL that package client takes.
 func (s *shell) stored(text string) (string, error) {
 	p, err := s.path(text)
 	return client.URL(p), err

@@ -5,10 +5,10 @@ import (
 	"strings"
 )
 
-// advice has mrw's own way for what it refuses. Each key is some of Hadoop's words, with spaces between.
+// advice says what to do in place of what mrw refuses. Each key lists Hadoop's commands or options, with spaces between.
 type advice map[string]string
 
-// on returns the end of a refusal of a word.
+// on returns the advice for a command or an option, to be appended to its error, or else "".
 func (a advice) on(word string) string {
 	for words, way := range a {
 		if slices.Contains(strings.Fields(words), word) {

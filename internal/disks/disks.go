@@ -55,7 +55,7 @@ type Status struct {
 // IsStalled reports whether the disk is hung.
 func (s Status) IsStalled() bool { return errors.Is(s.Cause, ErrStalled) }
 
-// ErrNotOpened is the cause of every disk at first.
+// ErrNotOpened is every disk's [Status.Cause] until its state is first set.
 var ErrNotOpened = errors.New("it has not been opened")
 
 // NewSet returns disks that count as failed until their states are set.

@@ -12,7 +12,7 @@ import (
 	"mrw/wire"
 )
 
-// Identify reads an executable to its end.
+// Identify returns the SHA-256 of an executable.
 func Identify(name string) (wire.BinaryID, error) {
 	file, err := os.Open(name)
 	if err != nil {
@@ -24,7 +24,7 @@ func Identify(name string) (wire.BinaryID, error) {
 	return wire.BinaryID(hex.EncodeToString(hash.Sum(nil))), err
 }
 
-// StampOf reads an executable's.
+// StampOf returns an executable's Go build ID, or nothing if it has none.
 func StampOf(name string) wire.Stamp {
 	file, err := elf.Open(name)
 	if err != nil {

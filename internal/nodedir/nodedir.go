@@ -32,7 +32,7 @@ func Claim(path string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A file that is open for writing would keep the disk from being remounted read-only. NFS locks no other.
+	// A file that is open for writing would keep the disk from being remounted read-only. But NFS locks only such a file.
 	dir, err := claim(path, os.O_RDONLY)
 	if errors.Is(err, unix.EBADF) {
 		return claim(path, os.O_RDWR)

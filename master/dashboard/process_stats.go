@@ -24,11 +24,11 @@ const (
 )
 
 // of returns the stats of the workers, with nil for those that do not answer.
-func (v *statsCache) of(ctx context.Context, client *rpc.Client, workers []wire.WorkerStatus) map[wire.WorkerID]*wire.ProcessStats {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if time.Since(v.taken) < statsTTL {
-		return v.latest
+func (c *statsCache) of(ctx context.Context, client *rpc.Client, workers []wire.WorkerStatus) map[wire.WorkerID]*wire.ProcessStats {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if time.Since(c.taken) < statsTTL {
+		return c.latest
 	}
 	ctx, cancel := context.WithTimeout(ctx, statsTimeout)
 	defer cancel()
@@ -45,10 +45,10 @@ func (v *statsCache) of(ctx context.Context, client *rpc.Client, workers []wire.
 		})
 	}
 	_ = asking.Wait()
-	v.taken = time.Now()
-	v.latest = map[wire.WorkerID]*wire.ProcessStats{}
+	c.taken = time.Now()
+	c.latest = map[wire.WorkerID]*wire.ProcessStats{}
 	for i, w := range workers {
-		v.latest[w.ID] = answers[i]
+		c.latest[w.ID] = answers[i]
 	}
-	return v.latest
+	return c.latest
 }

@@ -11,8 +11,8 @@ const fillLimit = 0.75
 // Balancing starts when two workers' surpluses differ by 1/startDivisor of the mean share, and goes on to 1/stopDivisor.
 const startDivisor, stopDivisor = 16, 64
 
-// account is a node within one plan.
-type account struct {
+// nodeBalance is how far a node is from its share, while a plan is being made.
+type nodeBalance struct {
 	*node
 	surplus   int64    // over its share, after the moves so far
 	allowance int64    // that it can still take
@@ -23,9 +23,9 @@ type account struct {
 func (n *node) held() int64     { return n.space.Used - n.room.deleting }
 func (n *node) capacity() int64 { return n.space.Used + n.space.Free }
 
-// accounts gives every node the same share, as far as small ones can take it. Even shares, unlike even percentages,
+// balancesOf gives every node the same share, as far as small ones can take it. Even shares, unlike even percentages,
 // give every worker as many local maps.
-func accounts(nodes []*node) (all []*account, meanShare int64) {
+func balancesOf(nodes []*node) (all []*nodeBalance, meanShare int64) {
 	var total, capacity int64
 	for _, n := range nodes {
 		total, capacity = total+n.held(), capacity+n.capacity()
@@ -38,7 +38,7 @@ func accounts(nodes []*node) (all []*account, meanShare int64) {
 		most := int64(fill * float64(n.capacity()))
 		share := min(left/int64(len(nodes)-i), most)
 		left -= share
-		all = append(all, &account{node: n, surplus: n.held() - share, allowance: most - n.held()})
+		all = append(all, &nodeBalance{node: n, surplus: n.held() - share, allowance: most - n.held()})
 	}
 	return all, total / int64(len(nodes))
 }
@@ -47,15 +47,15 @@ func accounts(nodes []*node) (all []*account, meanShare int64) {
 // greatest surplus, for the one with the least that may have the block. Every move narrows the gap between its two
 // nodes, so no block moves back. It yields.
 func (m *Map) planMoves() (moves map[*node][]move, examined int) {
-	all, meanShare := accounts(m.where((*node).writable))
-	bySurplus := func(a, b *account) int { return cmp.Compare(a.surplus, b.surplus) }
+	all, meanShare := balancesOf(m.where((*node).writable))
+	bySurplus := func(a, b *nodeBalance) int { return cmp.Compare(a.surplus, b.surplus) }
 	if slices.SortStableFunc(all, bySurplus); len(all) < 2 || all[len(all)-1].surplus-all[0].surplus <= meanShare/startDivisor {
 		return nil, 0
 	}
 	moves = map[*node][]move{}
 	planned := map[*block]bool{}
 	for {
-		from := m.nextGiver(all, meanShare/stopDivisor)
+		from := m.nextSource(all, meanShare/stopDivisor)
 		if from == nil {
 			return moves, examined
 		}
@@ -79,9 +79,9 @@ func (m *Map) planMoves() (moves map[*node][]move, examined int) {
 	}
 }
 
-// nextGiver returns the account with the greatest surplus that has a block to try, unless that is within a gap of the
+// nextSource returns the node with the greatest surplus that has a block to try, unless that is within a gap of the
 // least. It yields.
-func (m *Map) nextGiver(all []*account, gap int64) *account {
+func (m *Map) nextSource(all []*nodeBalance, gap int64) *nodeBalance {
 	for _, a := range slices.Backward(all) {
 		if a.surplus-all[0].surplus <= gap {
 			break

@@ -26,7 +26,7 @@ func (m *Map) Balancing() wire.Balancing {
 // AwaitsWorkers reports whether workers may have yet to report to a new leader.
 func (m *Map) AwaitsWorkers() bool { return !m.delayPassed }
 
-// balancingWaitsFor says why a plan with no moves would not be the last word, or returns "".
+// balancingWaitsFor says why blocks may yet move although a plan has no moves, or returns "".
 func (m *Map) balancingWaitsFor() string {
 	isRepair := func(b *block) bool { return b.copy != nil && b.copy.replaces == nil }
 	switch {

@@ -23,7 +23,7 @@ func (m *Map) Report(now time.Time, worker wire.WorkerID, report wire.BlockRepor
 		}
 		m.endCopy(n, *report.CopyFailed)
 		b := m.blocks.find(*report.CopyFailed)
-		if b != nil && report.Beyond && len(b.intactHolders().live) == 0 {
+		if b != nil && report.Unrecoverable && len(b.intactHolders().live) == 0 {
 			b.unrecoverable = true
 		} else {
 			n.backoffUntil = now.Add(copyBackoff)

@@ -189,7 +189,7 @@ func (w *testCluster) runOneCommand(f *fakeWorker) {
 			f.blocks[id] = true
 			w.report(f, wire.BlockReport{Stored: &command.Copy.Block})
 		} else {
-			w.report(f, wire.BlockReport{CopyFailed: &id, Beyond: len(w.goodCopies(id)) == 0})
+			w.report(f, wire.BlockReport{CopyFailed: &id, Unrecoverable: len(w.goodCopies(id)) == 0})
 		}
 	}
 	w.deliver()

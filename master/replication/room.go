@@ -36,11 +36,11 @@ func (r *room) arrived(id wire.BlockID) int64 {
 	return length
 }
 
-// deletionPatience is how many ticks a node may go without deleting what it should, before nobody waits for that.
-const deletionPatience = 10
+// maxDeletionTicks is how many ticks a node may go without deleting what it should, before nobody waits for that.
+const maxDeletionTicks = 10
 
 func (r *room) comingFree() int64 {
-	if r.idleTicks > deletionPatience {
+	if r.idleTicks > maxDeletionTicks {
 		return 0
 	}
 	return r.deleting

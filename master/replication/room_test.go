@@ -45,7 +45,7 @@ func (w *testCluster) limit(capacity int64, workers ...*fakeWorker) {
 // place tries again for as long as a writer would.
 func (w *testCluster) place(file wire.File) ([]wire.Replica, error) {
 	w.Helper()
-	for range 3 * deletionPatience {
+	for range 3 * maxDeletionTicks {
 		if pipeline, err := w.m.Place(wire.PlaceRequest{Block: file.Block(0), Copies: file.Replicas}); !errors.Is(err, ErrMakingRoom) {
 			return pipeline, err
 		}

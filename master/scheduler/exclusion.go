@@ -50,23 +50,23 @@ type unreachablePair struct{ reader, holder *worker }
 // the worker that is in the most pairs first, which finds one that is cut off from all the others, and always
 // leaves at least one worker.
 func (s *Scheduler) excludeUnreachable(j *job) {
-	j.unreachablePairs = slices.DeleteFunc(j.unreachablePairs, func(r unreachablePair) bool { return !r.reader.alive || !r.holder.alive })
+	j.unreachablePairs = slices.DeleteFunc(j.unreachablePairs, func(pair unreachablePair) bool { return !pair.reader.alive || !pair.holder.alive })
 	before, open := j.excludedAsUnreachable, slices.Clone(j.unreachablePairs)
 	j.excludedAsUnreachable, s.needsScheduling = nil, true
 	for len(open) > 0 {
 		degree := map[*worker]int{}
 		var involved []*worker
-		for _, r := range open {
-			degree[r.holder]++
-			degree[r.reader]++
-			involved = append(involved, r.holder, r.reader)
+		for _, pair := range open {
+			degree[pair.holder]++
+			degree[pair.reader]++
+			involved = append(involved, pair.holder, pair.reader)
 		}
 		worst := slices.MaxFunc(involved, func(a, b *worker) int { return cmp.Compare(degree[a], degree[b]) })
-		touches := func(r unreachablePair) bool { return r.reader == worst || r.holder == worst }
+		touches := func(pair unreachablePair) bool { return pair.reader == worst || pair.holder == worst }
 		j.excludedAsUnreachable = append(j.excludedAsUnreachable, worst)
 		if !slices.Contains(before, worst) {
-			r := open[slices.IndexFunc(open, touches)]
-			s.note(j, wire.EventWorkerExcluded, "worker %s cannot reach worker %s, so the job stops using worker %s for this step", r.reader.Name, r.holder.Name, worst.Name)
+			pair := open[slices.IndexFunc(open, touches)]
+			s.note(j, wire.EventWorkerExcluded, "worker %s cannot reach worker %s, so the job stops using worker %s for this step", pair.reader.Name, pair.holder.Name, worst.Name)
 			s.moveShuffleOff(j, worst)
 		}
 		open = slices.DeleteFunc(open, touches)

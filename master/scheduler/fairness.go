@@ -12,7 +12,7 @@ import (
 type usage struct {
 	slots    int // held by attempts that are wanted, or reserved by preemption
 	drivers  int
-	slotTime time.Duration // how many slots times duration, over the attempts that have ended
+	slotTime time.Duration // slots times duration, over the attempts that have ended
 }
 
 // jobQueue is the usage of a queue. It exists for as long as the queue has active jobs.
@@ -64,7 +64,7 @@ func byFairShare(a, b *job) int {
 }
 
 // bySlotOrder puts first the job that should get a free slot. That is byFairShare, except that a job with reserved
-// how many slots comes first, and a job whose reducers would only wait comes last.
+// slots comes first, and a job whose reducers would only wait comes last.
 func bySlotOrder(a, b *job) int {
 	wants := func(j *job) int { return min(j.demand()+len(j.open.stragglers), 1) }
 	return cmp.Or(cmp.Compare(min(b.reservedSlots, 1), min(a.reservedSlots, 1)), cmp.Compare(wants(b), wants(a)), byFairShare(a, b))

@@ -67,8 +67,8 @@ func always(*attempt) bool { return true }
 
 func never(*attempt) bool { return false }
 
-// outlastsHolding is true of another gang's attempts, which may serve for days, and of a reducer that would wait for
-// ever if its maps got no slot.
+// outlastsHolding reports whether an attempt may keep its slots however long a gang waits. That is true of another
+// gang's attempts, which may serve for days, and of a reducer that would wait for ever if its maps got no slot.
 func outlastsHolding(a *attempt) bool {
 	st := a.task.step
 	return !a.stopping && st != nil && (st.isGang() || a.fetching && st.maps.count[pending] > 0)

@@ -17,7 +17,7 @@ type job struct {
 	open            *step // the one that is unfinished, if any
 	next            *step // whose plan is still coming in
 	replans         int   // how many plans have been withdrawn
-	replanning      bool  // the next step's has
+	replanning      bool  // the plan of the next step is among those
 	outputLists     int
 	pins            pins
 	values          values
@@ -47,7 +47,7 @@ type job struct {
 	usage
 	queue              *jobQueue
 	starvedSince       time.Time // zero unless it has less than its share
-	reservedSlots      int       // how many slots that preemption has freed for it, or is freeing
+	reservedSlots      int       // that preemption has freed for it, or is freeing
 	pendingPreemptions int       // other jobs' attempts that are being stopped for it
 
 	// For a compiled-in job during an upgrade.

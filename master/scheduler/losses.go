@@ -37,8 +37,8 @@ type jobProgress struct {
 	running            int // the fractions of running attempts, in hundredths
 }
 
-func (h jobProgress) compare(other jobProgress) int {
-	return cmp.Or(cmp.Compare(h.steps, other.steps), cmp.Compare(h.parts, other.parts), cmp.Compare(h.maps, other.maps), cmp.Compare(h.running, other.running))
+func (p jobProgress) compare(other jobProgress) int {
+	return cmp.Or(cmp.Compare(p.steps, other.steps), cmp.Compare(p.parts, other.parts), cmp.Compare(p.maps, other.maps), cmp.Compare(p.running, other.running))
 }
 
 // updateMaxProgress must be called before a loss takes any of the job's work away.

@@ -113,11 +113,11 @@ func (e FetchFailed) apply(s *Scheduler) error {
 			s.discardMapOutput(t, a.worker, e.Reason)
 			continue
 		}
-		r := unreachablePair{a.worker, t.result.holder}
+		pair := unreachablePair{a.worker, t.result.holder}
 		t.dropOutput()
-		s.countLoss(t, fmt.Sprintf("worker %s could not reach worker %s: %s", r.reader.Name, r.holder.Name, e.Reason))
-		if !slices.Contains(j.unreachablePairs, r) {
-			j.unreachablePairs = append(j.unreachablePairs, r)
+		s.countLoss(t, fmt.Sprintf("worker %s could not reach worker %s: %s", pair.reader.Name, pair.holder.Name, e.Reason))
+		if !slices.Contains(j.unreachablePairs, pair) {
+			j.unreachablePairs = append(j.unreachablePairs, pair)
 			s.excludeUnreachable(j)
 		}
 	}

@@ -13,7 +13,7 @@ type worker struct {
 	alive                    bool
 	joinedAt                 time.Time
 	attempts                 []*attempt
-	busy                     int    // how many slots
+	busy                     int    // slots that its attempts take
 	taken                    []bool // by the number of the slot
 	drivers                  int
 	draining, decommissioned bool

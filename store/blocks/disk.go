@@ -18,7 +18,7 @@ import (
 // DirName is the name of the folder of blocks on each disk.
 const DirName = "blocks"
 
-// Dir is that folder. Processes on this machine may read them from there.
+// Dir is that folder on one disk. Processes on this machine may read blocks straight from it.
 func Dir(d *disks.Disk) string { return d.Join(DirName) }
 
 // IncomingDir holds the blocks that are being written.

@@ -90,7 +90,7 @@ func (s *Source) Load(ctx context.Context, w *Window, block wire.Block, replicas
 }
 
 // A worker that has failed is asked last for this long.
-const failureMemory = time.Minute
+const failureAvoidance = time.Minute
 
 // byPreference orders replicas by distance, with the doubtful last.
 func (s *Source) byPreference(replicas []wire.Replica) []wire.Replica {
@@ -100,7 +100,7 @@ func (s *Source) byPreference(replicas []wire.Replica) []wire.Replica {
 		switch {
 		case r.Corrupt:
 			return 4
-		case time.Since(s.failedAt[r.Worker]) < failureMemory:
+		case time.Since(s.failedAt[r.Worker]) < failureAvoidance:
 			return 3
 		case r.Worker == s.Self.Worker:
 			return 0

@@ -129,5 +129,5 @@ func (g *Gossip) Members() []wire.Node {
 	})
 }
 
-// Stop ends gossip without a farewell, so leaving takes the same path as a crash.
+// Stop ends gossip without telling the other members, so leaving takes the same path as a crash.
 func (g *Gossip) Stop() { _ = g.list.Shutdown() }

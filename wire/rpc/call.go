@@ -47,7 +47,7 @@ type reply[Response any] struct {
 }
 
 // Call makes the call. Through a [Client] it outlasts a change of leader, by repeating
-// it. Every method is safe to repeat, if need be by its [CallID].
+// it. Every method is safe to repeat, if need be by its [wire.CallID].
 func (m Method[Request, Response]) Call(ctx context.Context, master Caller, request Request) (Response, error) {
 	var awaySince time.Time
 	for id := wire.CallID(rand.Uint64()); ; {
@@ -58,7 +58,7 @@ func (m Method[Request, Response]) Call(ctx context.Context, master Caller, requ
 	}
 }
 
-// CallOnce makes the call once. If it fails with [ErrMasterAway], the master may
+// CallOnce makes the call once. If it fails with [wire.ErrMasterAway], the master may
 // or may not have acted on it.
 func (m Method[Request, Response]) CallOnce(ctx context.Context, master Caller, request Request) (Response, error) {
 	return m.call(ctx, master, 0, request)

@@ -45,13 +45,13 @@ func (l *Locator) Learn(addresses ...wire.Address) {
 
 // Known returns the addresses that the locator tries.
 func (l *Locator) Known() []wire.Address {
-	var rumoured []wire.Address
+	var gossiped []wire.Address
 	if l.Gossiped != nil {
-		rumoured = l.Gossiped()
+		gossiped = l.Gossiped()
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return wire.Distinct(l.learned, rumoured, l.seeds)
+	return wire.Distinct(l.learned, gossiped, l.seeds)
 }
 
 const (
@@ -110,8 +110,8 @@ func (l *Locator) Dial(ctx context.Context, service transport.Service) (*transpo
 		if !wire.IsRefusal(a.err) {
 			go ask(a.address, askAgainAfter)
 		}
-		if directions, ok := errors.AsType[*transport.Redirect](a.err); ok {
-			l.Learn(directions.Masters...)
+		if redirect, ok := errors.AsType[*transport.Redirect](a.err); ok {
+			l.Learn(redirect.Masters...)
 		}
 		for _, address := range wire.Distinct(asked, l.Known())[len(asked):] {
 			asked = append(asked, address)

@@ -15,7 +15,7 @@ const (
 )
 
 // The methods for attempts. The master refuses any but a running attempt with
-// [ErrStale].
+// [wire.ErrStale].
 const (
 	GetStep         Method[wire.StepQuery, wire.StepState]        = "step"
 	PlanStep        Method[wire.PlanRequest, wire.None]           = "plan"

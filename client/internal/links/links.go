@@ -1,6 +1,6 @@
 // Package links finds the machines, and the pairs of them, whose network is far slower than the others'.
 //
-// A survey measures a few links of each machine, in a large cluster several at a time. Whatever looks slow is then measured
+// A first pass measures a few links of each machine, in a large cluster several at a time. Whatever looks slow is then measured
 // again while nothing else is. The best result counts, since load can only make a link look slower.
 package links
 
@@ -45,9 +45,9 @@ const (
 	// gigabit Ethernet. Above it, the differences of a short measurement are mostly the processors'.
 	slowFactor = 4
 	floorRate  = 40e6
-	// Up to allPairsLimit machines, the survey has every link. With more, each has only its two neighbours.
+	// Up to allPairsLimit machines, the first pass has every link. With more, each has only its two neighbours.
 	allPairsLimit = 8
-	// Links may share an uplink, so the survey measures one at a time if that takes at most wantedRounds.
+	// Links may share an uplink, so the first pass measures one at a time if that takes at most wantedRounds.
 	wantedRounds  = 64
 	parallelLinks = 8
 	// repeats is how often a slow link is measured again, and maxRepeats how many such measurements there are in all.
@@ -66,7 +66,7 @@ type checker struct {
 // Check measures the links of some machines. Those that are close in the network should have close numbers.
 func Check(ctx context.Context, machines int, measure Measure) (Result, error) {
 	c := &checker{measure: measure, machines: machines, rates: map[Link]float64{}}
-	c.survey(ctx)
+	c.firstPass(ctx)
 	c.Typical = c.typical()
 	c.explain(ctx)
 	c.Measured = len(c.rates)
@@ -76,7 +76,7 @@ func Check(ctx context.Context, machines int, measure Measure) (Result, error) {
 
 func compare(a, b Link) int { return cmp.Or(a.From-b.From, a.To-b.To) }
 
-func surveyed(machines int) (links []Link) {
+func linksToMeasure(machines int) (links []Link) {
 	for distance := 1; distance < machines; distance++ {
 		if machines <= allPairsLimit || distance == 1 || distance == machines-1 {
 			for from := range machines {
@@ -112,9 +112,9 @@ func nextRound(links []Link, width int) (round, rest []Link) {
 	return round, rest
 }
 
-func (c *checker) survey(ctx context.Context) {
+func (c *checker) firstPass(ctx context.Context) {
 	var mu sync.Mutex
-	for _, round := range rounds(surveyed(c.machines)) {
+	for _, round := range rounds(linksToMeasure(c.machines)) {
 		if ctx.Err() != nil {
 			return
 		}

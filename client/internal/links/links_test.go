@@ -110,7 +110,7 @@ func TestMeasurementsAreBounded(t *testing.T) {
 
 func TestRoundsShareNoMachine(t *testing.T) {
 	for machines, widest := range map[int]int{2: 1, 8: 1, 32: 1, 33: 2, 500: parallelLinks} {
-		for _, round := range rounds(surveyed(machines)) {
+		for _, round := range rounds(linksToMeasure(machines)) {
 			busy := map[int]bool{}
 			for _, link := range round {
 				busy[link.From], busy[link.To] = true, true

@@ -41,14 +41,14 @@ func (w workerRecord) node() wire.Node {
 	return wire.Node{Worker: w.ID, Name: w.Name, Rack: w.Rack, Slots: w.Slots, Memory: w.Memory, Address: w.Address, Build: wire.Build{Version: w.Version}}
 }
 
-// roster has every worker that has joined, until it is forgotten.
-type roster map[wire.WorkerID]workerRecord
+// workerRecords has every worker that has joined, until it is forgotten.
+type workerRecords map[wire.WorkerID]workerRecord
 
-func (r roster) list() []workerRecord {
+func (r workerRecords) list() []workerRecord {
 	return slices.SortedFunc(maps.Values(r), func(a, b workerRecord) int { return cmp.Compare(a.ID, b.ID) })
 }
 
-func (s *state) roster() roster {
+func (s *state) records() workerRecords {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return maps.Clone(s.workers)
@@ -62,8 +62,8 @@ func (s *state) record(id wire.WorkerID) workerRecord {
 
 // changeRecord logs a worker's record if change alters it, and returns the record. One without an ID is none.
 func (r *leadership) changeRecord(id wire.WorkerID, change func(*workerRecord)) (record workerRecord, err error) {
-	r.changingRoster.Lock()
-	defer r.changingRoster.Unlock()
+	r.changingRecords.Lock()
+	defer r.changingRecords.Unlock()
 	before := r.files.record(id)
 	record = before
 	switch change(&record); {
@@ -92,10 +92,10 @@ func (r *leadership) remember(node wire.Node) error {
 	return err
 }
 
-// announce tells the scheduler of a session. It holds the roster still, so that no change of maintenance passes it by.
+// announce tells the scheduler of a session. It blocks changes to the records meanwhile, so that the scheduler misses no start or end of maintenance.
 func (r *leadership) announce(s *session, registration wire.Registration) {
-	r.changingRoster.Lock()
-	defer r.changingRoster.Unlock()
+	r.changingRecords.Lock()
+	defer r.changingRecords.Unlock()
 	registration.InMaintenance = r.files.record(s.node.Worker).inMaintenance()
 	r.loop.post(r.life, request{event: scheduler.WorkerJoined(registration), from: s})
 }

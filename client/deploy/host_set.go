@@ -52,48 +52,48 @@ type host struct {
 	failed  bool
 }
 
-// fleet is the hosts of one command.
-type fleet struct {
+// hostSet is the hosts of one command.
+type hostSet struct {
 	config    Config
 	hosts     []*host
 	reporting sync.Mutex
 }
 
-func newFleet(config Config) *fleet {
-	f := &fleet{config: config}
+func newHostSet(config Config) *hostSet {
+	s := &hostSet{config: config}
 	for _, line := range config.Hosts {
-		f.hosts = append(f.hosts, &host{Host: line})
+		s.hosts = append(s.hosts, &host{Host: line})
 	}
-	return f
+	return s
 }
 
 // where lists the hosts that have not failed and that match, in the file's order.
-func (f *fleet) where(matches func(*host) bool) []*host {
-	return slices.DeleteFunc(slices.Clone(f.hosts), func(h *host) bool { return h.failed || !matches(h) })
+func (s *hostSet) where(matches func(*host) bool) []*host {
+	return slices.DeleteFunc(slices.Clone(s.hosts), func(h *host) bool { return h.failed || !matches(h) })
 }
 
 // each does a step on several hosts at once. A host on which it fails is reported, and takes no further part.
-func (f *fleet) each(ctx context.Context, some []*host, atOnce int, step func(*host) error) {
-	remote.Each(ctx, some, atOnce, step, f.fail)
+func (s *hostSet) each(ctx context.Context, some []*host, atOnce int, step func(*host) error) {
+	remote.Each(ctx, some, atOnce, step, s.fail)
 }
 
-func (f *fleet) fail(h *host, err error) {
-	f.reporting.Lock()
-	defer f.reporting.Unlock()
+func (s *hostSet) fail(h *host, err error) {
+	s.reporting.Lock()
+	defer s.reporting.Unlock()
 	h.failed = true
-	f.config.OnFailure(&hosts.Error{Host: h.Name, Err: err})
+	s.config.OnFailure(&hosts.Error{Host: h.Name, Err: err})
 }
 
-func (f *fleet) report(h *host, role hosts.Role, done outcome) {
-	f.reporting.Lock()
-	defer f.reporting.Unlock()
-	f.config.OnChange(Change{h.Name, role, done.Action, done.Address})
+func (s *hostSet) report(h *host, role hosts.Role, done outcome) {
+	s.reporting.Lock()
+	defer s.reporting.Unlock()
+	s.config.OnChange(Change{h.Name, role, done.Action, done.Address})
 }
 
 // result is the error of a command that has done all that it could.
-func (f *fleet) result(ctx context.Context) error {
+func (s *hostSet) result(ctx context.Context) error {
 	var failed []string
-	for _, h := range f.hosts {
+	for _, h := range s.hosts {
 		if h.failed {
 			failed = append(failed, h.Name)
 		}
@@ -101,12 +101,12 @@ func (f *fleet) result(ctx context.Context) error {
 	if ctx.Err() != nil || len(failed) == 0 {
 		return context.Cause(ctx)
 	}
-	return fmt.Errorf("%d of %d hosts failed: %s", len(failed), len(f.hosts), strings.Join(failed, ", "))
+	return fmt.Errorf("%d of %d hosts failed: %s", len(failed), len(s.hosts), strings.Join(failed, ", "))
 }
 
-func (f *fleet) close() {
+func (s *hostSet) close() {
 	var closing sync.WaitGroup
-	for _, h := range f.hosts {
+	for _, h := range s.hosts {
 		if h.session != nil {
 			closing.Go(h.session.Close)
 		}

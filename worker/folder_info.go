@@ -13,20 +13,20 @@ import (
 	"mrw/wire"
 )
 
-// surveyed is what a folder is before the worker has changed anything. What cannot be read is left out.
-type surveyed struct {
+// folderInfo describes a folder before the worker has changed anything. What cannot be read is left out.
+type folderInfo struct {
 	path, resolved string
 	info           fs.FileInfo
 	identity       identity
 	mounts         map[string]string
 }
 
-// survey learns whose folders these are, and checks that they go together.
-func (s *folders) survey(ctx context.Context) error {
-	all := make([]surveyed, len(s.all))
+// readIdentities learns which worker the folders belong to, and checks that they may be used together.
+func (s *folders) readIdentities(ctx context.Context) error {
+	all := make([]folderInfo, len(s.all))
 	s.inParallel(func(i int, f *folder) {
-		found := surveyed{path: f.Path}
-		all[i] = surveyed{path: f.Path, resolved: f.Path}
+		found := folderInfo{path: f.Path}
+		all[i] = folderInfo{path: f.Path, resolved: f.Path}
 		err := f.run(ctx, func(context.Context) error {
 			found.resolved, found.mounts = resolve(f.Path), readMounts(f.dir())
 			found.info, _ = os.Stat(f.Path) // opening the folder meets these errors again
@@ -56,7 +56,7 @@ func (s *folders) survey(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-func (a surveyed) conflictWith(b surveyed) error {
+func (a folderInfo) conflictWith(b folderInfo) error {
 	x, y := a.identity, b.identity
 	switch {
 	case a.resolved == b.resolved || a.info != nil && b.info != nil && os.SameFile(a.info, b.info):
@@ -73,7 +73,7 @@ func (a surveyed) conflictWith(b surveyed) error {
 	return nil
 }
 
-func (a surveyed) holds(b surveyed) bool {
+func (a folderInfo) holds(b folderInfo) bool {
 	return slices.ContainsFunc([]string{blocks.DirName, scratchDir, logsDir, binariesDir}, func(name string) bool {
 		return strings.HasPrefix(b.resolved+"/", filepath.Join(a.resolved, name)+"/")
 	})
