@@ -71,6 +71,10 @@ linters:
           list-mode: lax
           allow: [mrw/jobs$, mrw/jobs/schema$]
           deny: [{ pkg: mrw/, desc: compiled-in jobs use only the public API }]
+        exec:
+          files: ["${base-path}/jobs/{exec,subprocess}/**"]
+          list-mode: lax
+          deny: [{ pkg: mrw/jobs/streaming, desc: what exec shares with streaming is in subprocess }]
         master:
           files: ["${base-path}/master/**"]
           list-mode: lax

@@ -9,6 +9,7 @@ import (
 	"mrw/jobs/catalog"
 	"mrw/jobs/distcp"
 	"mrw/jobs/engine"
+	"mrw/jobs/exec"
 	"mrw/jobs/streaming"
 	"mrw/worker/task"
 )
@@ -40,7 +41,7 @@ func ServeTasks(own ...*jobs.Job) {
 }
 
 var compiledInJobs = sync.OnceValue(func() []*engine.Job {
-	all := []*engine.Job{&streaming.Job, &streaming.Exec, &distcp.Job}
+	all := []*engine.Job{&streaming.Job, &exec.Job, &distcp.Job}
 	for _, job := range slices.Concat(catalog.Tools(), catalog.Examples()) {
 		all = append(all, job.Engine())
 	}

@@ -20,6 +20,7 @@ import (
 	"mrw/jobs"
 	"mrw/jobs/catalog"
 	"mrw/jobs/distcp"
+	"mrw/jobs/exec"
 	"mrw/jobs/streaming"
 )
 
@@ -42,7 +43,7 @@ func Main(own ...*jobs.Job) {
 }
 
 func allJobs(own []*jobs.Job) []knownJob {
-	tools, examples := append(enginesOf(catalog.Tools()), &streaming.Job, &streaming.Exec, &distcp.Job), enginesOf(catalog.Examples())
+	tools, examples := append(enginesOf(catalog.Tools()), &streaming.Job, &exec.Job, &distcp.Job), enginesOf(catalog.Examples())
 	return knownJobs(section{"Your jobs", enginesOf(own)}, section{"Tools", tools}, section{"Examples", examples})
 }
 

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"mrw/jobs/streaming"
+	"mrw/jobs/subprocess"
 	"mrw/wire"
 )
 
@@ -55,7 +55,7 @@ func (s *shell) printCounters(w io.Writer, counters wire.Counters) {
 		}
 	}
 	for _, counter := range slices.Sorted(maps.Keys(others)) {
-		group, name, isOwn := streaming.SplitCounter(counter)
+		group, name, isOwn := subprocess.SplitCounter(counter)
 		if !isOwn {
 			group, name = jobGroup, counter
 		}

@@ -11,6 +11,7 @@ import (
 	"mrw/client"
 	"mrw/jobs/engine"
 	"mrw/jobs/streaming"
+	"mrw/jobs/subprocess"
 )
 
 // exampleCall is a command line of one of Hadoop's examples, on its way to being one of mrw's job.
@@ -114,7 +115,7 @@ func (s *shell) exampleArguments(example string, param engine.Param, operand str
 	}
 	list := []string{operand}
 	if slices.Contains(takeLists, example) {
-		list = streaming.SplitPaths(operand)
+		list = subprocess.SplitPaths(operand)
 	}
 	if !param.Repeated || example == "join" { // each of whose operands is one side
 		path, err := s.oneInput(list...)

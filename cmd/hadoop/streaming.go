@@ -11,6 +11,7 @@ import (
 	"mrw/client"
 	"mrw/jobs/engine"
 	"mrw/jobs/streaming"
+	"mrw/jobs/subprocess"
 )
 
 func (s *shell) streaming(args []string) error {
@@ -100,9 +101,9 @@ func (s *shell) translate(f client.Flag) (values []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		paths, err := s.inputs(streaming.SplitPaths(list)...)
+		paths, err := s.inputs(subprocess.SplitPaths(list)...)
 		for _, path := range paths {
-			values = append(values, streaming.EscapeCommas(client.URL(path)))
+			values = append(values, subprocess.EscapeCommas(client.URL(path)))
 		}
 		return values, err
 	case "cacheFile", "cacheArchive":
@@ -115,13 +116,13 @@ func (s *shell) translate(f client.Flag) (values []string, err error) {
 
 // shipped translates the paths in a list of PATH[#NAME].
 func shipped(list string, translate func(string) (string, error)) (values []string, err error) {
-	for _, item := range streaming.SplitPaths(list) {
+	for _, item := range subprocess.SplitPaths(list) {
 		name, _, _ := strings.Cut(item, "#")
 		path, err := translate(name)
 		if err != nil {
 			return nil, err
 		}
-		values = append(values, streaming.EscapeCommas(path+item[len(name):]))
+		values = append(values, subprocess.EscapeCommas(path+item[len(name):]))
 	}
 	return values, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mrw/jobs/engine"
+	"mrw/jobs/subprocess"
 )
 
 const pipeBuffer = 64 << 10
@@ -20,70 +21,37 @@ type command struct {
 }
 
 // run runs a command to its end. It calls feed on this goroutine, and each on another.
-func (s *workDir) run(role string, c *command, more Properties, each func(line []byte) error, feed func(stdin *commandInput) error) error {
-	p, hint, err := s.start(c.words, s.environment(more))
-	if err != nil {
-		return fmt.Errorf("the %s %s cannot start: %w%s", role, c.words[0], err, shellHint(c.text, s.shipped != nil))
-	}
-	var log string
-	var outputErr, exitErr error
-	stderrRead := background(func() { log = s.reporter.read(progressReader{p.stderr, s.task.Progress}) })
-	stdoutRead := background(func() {
-		if outputErr = s.readLines(role, p.stdout, each); outputErr != nil {
-			p.kill()
-		}
+func (c *config) run(dir *subprocess.Dir, role string, cmd *command, more Properties, each func(line []byte) error, feed func(stdin *commandInput) error) error {
+	t := dir.Task
+	running, err := dir.Start(cmd.words, c.environment(dir, more), c.anyExitStatus, func(stdout io.Reader) error {
+		return readOutput(role, stdout, t.RecordLimit(), each)
 	})
-	ended := background(func() { exitErr = p.wait(s.anyExitStatus, stdoutRead, stderrRead) })
-
-	stdin := newCommandInput(p, ended)
+	if err != nil {
+		return fmt.Errorf("the %s %s cannot start: %w%s", role, cmd.words[0], err, shellHint(cmd.text, c.shipped != nil))
+	}
+	stdin := newCommandInput(running)
 	inputErr := feed(stdin)
 	if inputErr == nil {
 		inputErr = stdin.Flush()
 	}
-	if errors.Is(inputErr, errNotReading) { // its exit status decides whether that is a failure
+	if errors.Is(inputErr, subprocess.ErrNotReading) { // its exit status decides whether that is a failure
 		inputErr = nil
 	} else if inputErr != nil {
-		p.kill()
+		running.Kill()
 	}
-	p.stdin.Close()
-	<-ended
-	s.task.NoteChild(p.command.ProcessState)
+	t.NoteChild(running.Wait())
 	if inputErr != nil {
 		return inputErr
 	}
 	if role != "combiner" { // which runs while the mapper is being fed
-		s.task.Offset = engine.NoOffset // the input was written ahead of what the command had read
+		t.Offset = engine.NoOffset // the input was written ahead of what the command had read
 	}
-	name := fmt.Sprintf("the %s `%s`", role, shellquote.Join(c.words...))
-	return commandFailure(name, shellHint(c.text, s.shipped != nil)+hint, log, outputErr, exitErr)
+	return running.Err(fmt.Sprintf("the %s `%s`", role, shellquote.Join(cmd.words...)), shellHint(cmd.text, c.shipped != nil))
 }
 
-// commandFailure chooses the cause, if a command has failed.
-func commandFailure(name, hint, log string, outputErr, exitErr error) error {
-	switch orphans := errors.Is(outputErr, errOrphans); {
-	case outputErr != nil && !orphans: // the command was killed because of it
-		return outputErr
-	case exitErr != nil:
-		return engine.Detailed{Err: fmt.Errorf("%s ended with %w%s", name, exitErr, hint), Detail: log}
-	case orphans:
-		return fmt.Errorf("%s %w", name, outputErr)
-	}
-	return nil
-}
-
-// background returns a channel that is closed when work is done.
-func background(work func()) <-chan struct{} {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		work()
-	}()
-	return done
-}
-
-func (s *workDir) readLines(role string, stdout io.Reader, each func(line []byte) error) error {
-	lines := bufio.NewScanner(progressReader{stdout, s.task.Progress})
-	lines.Buffer(make([]byte, pipeBuffer), s.task.RecordLimit())
+func readOutput(role string, stdout io.Reader, limit int, each func(line []byte) error) error {
+	lines := bufio.NewScanner(stdout)
+	lines.Buffer(make([]byte, pipeBuffer), limit)
 	lines.Split(scanLines)
 	for lines.Scan() {
 		if err := each(lines.Bytes()); err != nil {
@@ -91,18 +59,7 @@ func (s *workDir) readLines(role string, stdout io.Reader, each func(line []byte
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return invalid("the %s wrote a line longer than the record limit of %d bytes", role, s.task.RecordLimit())
+		return invalid("the %s wrote a line longer than the record limit of %d bytes", role, limit)
 	}
 	return lines.Err()
-}
-
-// progressReader counts whatever a command writes as progress.
-type progressReader struct {
-	io.Reader
-	progress *engine.Progress
-}
-
-func (p progressReader) Read(data []byte) (int, error) {
-	defer p.progress.Report()
-	return p.Reader.Read(data)
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"mrw/jobs/engine"
+	"mrw/jobs/subprocess"
 )
 
 // commandInput is the standard input of a command.
@@ -14,16 +15,15 @@ import (
 // slots could help. So a mapper or a reducer gets only as much at a time as it soon reads.
 type commandInput struct {
 	*bufio.Writer
-	process *process
-	ended   <-chan struct{}
-	batch   int // bytes; from pipeBuffer on there is no waiting
+	command *subprocess.Command
+	batch   int // how many bytes to send before waiting for the command to read them; at pipeBuffer or more, nothing waits
 }
 
 // A batch is doubled if it is read within this time.
 const batchTime = 20 * time.Millisecond
 
-func newCommandInput(p *process, ended <-chan struct{}) *commandInput {
-	return &commandInput{bufio.NewWriterSize(p, pipeBuffer), p, ended, pipeBuffer}
+func newCommandInput(c *subprocess.Command) *commandInput {
+	return &commandInput{bufio.NewWriterSize(c, pipeBuffer), c, pipeBuffer}
 }
 
 // paced returns the input of a task's mapper or reducer.
@@ -50,10 +50,10 @@ func (in *commandInput) lines(separator []byte) emit {
 
 func (in *commandInput) sendBatch() error {
 	start, err := time.Now(), in.Flush()
-	for pause := 50 * time.Microsecond; err == nil && unreadBytes(in.process.stdin) > 0; pause = min(2*pause, batchTime/4) {
+	for pause := 50 * time.Microsecond; err == nil && in.command.UnreadBytes() > 0; pause = min(2*pause, batchTime/4) {
 		select {
-		case <-in.ended:
-			return errNotReading
+		case <-in.command.Ended():
+			return subprocess.ErrNotReading
 		case <-time.After(pause):
 		}
 	}

@@ -1,14 +1,14 @@
 package streaming
 
 import (
+	"cmp"
 	"math"
-	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
 
+	"mrw/jobs/subprocess"
 	"mrw/wire"
 )
 
@@ -18,7 +18,7 @@ type config struct {
 	mapOnly, aggregate              bool
 	anyExitStatus                   bool
 	divisibleMaps, divisibleReduces bool // as the user has declared
-	shipped                         []shippedFile
+	shipped                         subprocess.Shipped
 	variables                       []string // NAME=VALUE
 	properties                      Properties
 	maxVariableLength               int // of a property's value in the environment, or -1
@@ -46,10 +46,8 @@ func configure(args []wire.Arg) (c *config, err error) {
 		switch arg.Param {
 		case argInput:
 			inputs = append(inputs, wire.Path(arg.Text))
-		case argFile, argArchive:
-			c.shipped = append(c.shipped, shippedFile{path: wire.Path(arg.Text), isArchive: arg.Param == argArchive})
-		case argLink:
-			c.nameShippedFile(r, arg.Text)
+		case argFile, argArchive, argLink:
+			r.err = cmp.Or(r.err, c.shipped.Add(arg))
 		case argVariable:
 			c.variables = append(c.variables, arg.Text)
 			if _, err := c.properties.Expand(arg.Text); err != nil {
@@ -106,22 +104,6 @@ func (c *config) sortByOffset(r *propertyReader) {
 	c.orderFields = &keyFields{separator: []byte("\t"), specs: []keySpec{{first: keyPosition{1, 1}, numeric: true}}}
 }
 
-func (c *config) nameShippedFile(r *propertyReader, name string) {
-	newest := len(c.shipped) - 1
-	s, earlier := &c.shipped[newest], c.shipped[:newest]
-	s.name = name
-	switch {
-	case !filepath.IsLocal(name) || name == "." || strings.Contains(name, "/"):
-		r.refuse("%s cannot be shipped under the name %q", s.path, name)
-	case s.isArchive && unpackerFor(s.path) == nil:
-		r.refuse("%s is not an archive: its name does not end in .zip, .jar, .tar, .tar.gz or .tgz", s.path)
-	case slices.Contains(earlier, *s):
-		c.shipped = earlier
-	case slices.ContainsFunc(earlier, func(other shippedFile) bool { return other.name == name }):
-		r.refuse("two files are shipped under the name %s", name)
-	}
-}
-
 var javaClass = regexp.MustCompile(`^([a-z_]\w*\.)+[A-Z][\w$]*$`)
 
 // command returns nil for the role's identity class.
@@ -132,19 +114,19 @@ func (c *config) command(r *propertyReader, role, text, identity string) *comman
 		r.refuse("the %s %q cannot be split into words: %v", role, text, err)
 	case len(words) == 0 || class != text && class == identity:
 		return nil
-	case javaClass.MatchString(text) && !slices.ContainsFunc(c.shipped, func(f shippedFile) bool { return f.name == text }):
+	case javaClass.MatchString(text) && !c.shipped.Has(text):
 		r.refuse("the %s %s is a Java class, which mrw cannot run; if it is a script, ship it with -files", role, text)
 	}
 	return &command{text, words}
 }
 
 func (c *config) readLayout(r *propertyReader) {
-	cutterOf := func(phase string) lineSplitter {
+	splitterOf := func(phase string) lineSplitter {
 		fields := r.number("stream.num."+phase+".output.key.fields", 1, 1, math.MaxInt32)
 		return lineSplitter{r.separator("stream." + phase + ".output.field.separator"), int(fields)}
 	}
-	c.mapOutput = cutterOf("map")
-	c.reduceOutput = cutterOf("reduce")
+	c.mapOutput = splitterOf("map")
+	c.reduceOutput = splitterOf("reduce")
 	c.reduceInputSeparator = r.separator("stream.reduce.input.field.separator")
 	c.outputSeparator = []byte(r.text("mapreduce.output.textoutputformat.separator", "\t"))
 	c.anyExitStatus = !r.flag("stream.non.zero.exit.is.failure", true)

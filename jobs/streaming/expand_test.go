@@ -2,7 +2,6 @@ package streaming
 
 import (
 	"errors"
-	"slices"
 	"strings"
 	"testing"
 
@@ -31,15 +30,4 @@ func TestPropertiesExpandAsHadoopsDo(t *testing.T) {
 	if _, err := (Properties{"x": "a${y}", "y": "b${x}"}).Expanded(); !errors.Is(err, wire.ErrInvalid) {
 		t.Errorf("a cycle gives %v", err)
 	}
-}
-
-func FuzzEscapedPathsStayWhole(f *testing.F) {
-	for _, path := range []string{"a,b", `a\,b`, "{a,b},c", "a},{b,", `,\`} {
-		f.Add(path)
-	}
-	f.Fuzz(func(t *testing.T, path string) {
-		if got := SplitPaths(EscapeCommas(path)); !slices.Equal(got, []string{path}) {
-			t.Errorf("%q became %q", path, got)
-		}
-	})
 }

@@ -1,7 +1,6 @@
 package streaming
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mrw/internal/abspath"
+	"mrw/jobs/subprocess"
 	"mrw/wire"
 )
 
@@ -30,17 +30,16 @@ func prepare(typed []wire.Arg, options *wire.Options) (args []wire.Arg, err erro
 	for _, arg := range typed {
 		switch arg.Param {
 		case argInput:
-			for _, path := range SplitPaths(arg.Text) {
+			for _, path := range subprocess.SplitPaths(arg.Text) {
 				args = append(args, wire.Arg{Param: argInput, Text: path})
 			}
 		case argFile, argScript, argArchive:
-			for _, item := range SplitPaths(arg.Text) {
-				path, link := cutLink(item)
-				param := arg.Param
-				if param == argScript {
-					param, scripts[realPath(path)] = argFile, link
+			for _, item := range subprocess.SplitPaths(arg.Text) {
+				file, link := subprocess.ShipArgs(arg.Param, item)
+				if arg.Param == argScript {
+					file.Param, scripts[realPath(file.Text)] = argFile, link.Text
 				}
-				args = append(args, wire.Arg{Param: param, Text: path}, wire.Arg{Param: argLink, Text: link})
+				args = append(args, file, link)
 			}
 		case argProperty, argVariable:
 			args = append(args, wire.Arg{Param: arg.Param, Text: ExpandLocal(arg.Text)})
@@ -63,12 +62,6 @@ func prepare(typed []wire.Arg, options *wire.Options) (args []wire.Arg, err erro
 	return args, given.Apply(options)
 }
 
-// cutLink takes apart PATH[#NAME].
-func cutLink(item string) (path, link string) {
-	path, link, _ = strings.Cut(item, "#")
-	return path, cmp.Or(link, path[strings.LastIndexByte(path, '/')+1:])
-}
-
 // realPath is empty for what is not on this machine.
 func realPath(name string) string {
 	absolute, _ := abspath.Of(name)
@@ -87,37 +80,4 @@ func withShippedProgram(command string, scripts map[string]string) string {
 		return command
 	}
 	return shellquote.Join("./"+scripts[path]) + command[len(firstWord.FindString(command)):]
-}
-
-// SplitPaths cuts a list at the commas that are neither within a pattern's braces nor after a backslash.
-func SplitPaths(list string) []string {
-	pieces := cutAtCommas(list)
-	paths := []string{pieces[0]}
-	for _, piece := range pieces[1:] {
-		if start, escaped := strings.CutSuffix(paths[len(paths)-1], `\`); escaped {
-			paths[len(paths)-1] = start + "," + piece
-		} else {
-			paths = append(paths, piece)
-		}
-	}
-	return paths
-}
-
-// EscapeCommas returns the list whose only path is this one.
-func EscapeCommas(path string) string { return strings.Join(cutAtCommas(path), `\,`) }
-
-// cutAtCommas cuts at each comma that is not within braces.
-func cutAtCommas(list string) (pieces []string) {
-	start, depth := 0, 0
-	for i, c := range list {
-		switch {
-		case c == '{':
-			depth++
-		case c == '}':
-			depth--
-		case c == ',' && depth <= 0:
-			pieces, start = append(pieces, list[start:i]), i+1
-		}
-	}
-	return append(pieces, list[start:])
 }

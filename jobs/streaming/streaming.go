@@ -1,4 +1,4 @@
-// Package streaming has the jobs that run other programs: those written for Hadoop Streaming, and with exec any at all.
+// Package streaming is the job that runs programs written for Hadoop Streaming.
 //
 // It is built on the engine, not on the public API, because it deals only in
 // bytes and needs what no Go job does: a working folder, and files as they are.
@@ -8,6 +8,7 @@ import (
 	"cmp"
 
 	"mrw/jobs/engine"
+	"mrw/jobs/subprocess"
 	"mrw/wire"
 )
 
@@ -54,10 +55,10 @@ const (
 	argCombiner     = "COMBINER"
 	argReducer      = "REDUCER"
 	argReducers     = "N"
-	argFile         = "FILES"
+	argFile         = subprocess.ArgFile
 	argScript       = "FILE" // which prepare turns into argFile
-	argArchive      = "ARCHIVES"
-	argLink         = "LINK" // the name for the file or archive before it
+	argArchive      = subprocess.ArgArchive
+	argLink         = subprocess.ArgLink
 	argVariable     = "VARIABLE"
 	argProperty     = "PROPERTY"
 	argPartitioner  = "PARTITIONER"
@@ -82,10 +83,8 @@ func (c *config) drive(d *engine.Driver) error {
 		step.Map = c.mapToShuffle
 		step.Reduce = c.reduce
 	}
-	if d.Attempt.Task.Kind == wire.Driver {
-		if err := checkShipped(d.Task, c.shipped); err != nil {
-			return err
-		}
+	if err := c.shipped.Check(d); err != nil {
+		return err
 	}
 	_, err := d.Run(step)
 	return err

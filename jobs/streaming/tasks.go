@@ -8,16 +8,17 @@ import (
 
 	"mrw/jobs/engine"
 	"mrw/jobs/internal/records"
+	"mrw/jobs/subprocess"
 	"mrw/shuffle"
 )
 
 // runMapper starts the mapper anew for each file of the split, so that its environment names the right one.
-func (c *config) runMapper(s *workDir, out emit) error {
-	t, each := s.task, c.mapOutput.into(s.counted(out))
+func (c *config) runMapper(dir *subprocess.Dir, out emit) error {
+	t, each := dir.Task, c.mapOutput.into(counted(dir.Task, out))
 	if c.mapper == nil {
-		return t.ReadSplit(func(in records.Input) error { return c.input.read(t, in, true, s.counted(out)) })
+		return t.ReadSplit(func(in records.Input) error { return c.input.read(t, in, true, counted(t, out)) })
 	} else if c.input.combined {
-		return s.run("mapper", c.mapper, nil, each, func(stdin *commandInput) error {
+		return c.run(dir, "mapper", c.mapper, nil, each, func(stdin *commandInput) error {
 			stdin = stdin.paced(t)
 			return t.ReadSplit(func(in records.Input) error { return c.input.feed(t, in, stdin) })
 		})
@@ -28,12 +29,12 @@ func (c *config) runMapper(s *workDir, out emit) error {
 			"mapreduce.map.input.start":  strconv.FormatInt(in.Offset, 10),
 			"mapreduce.map.input.length": strconv.FormatInt(in.Length, 10),
 		}
-		return s.run("mapper", c.mapper, piece, each, func(stdin *commandInput) error { return c.input.feed(t, in, stdin.paced(t)) })
+		return c.run(dir, "mapper", c.mapper, piece, each, func(stdin *commandInput) error { return c.input.feed(t, in, stdin.paced(t)) })
 	})
 }
 
 func (c *config) mapToPart(t *engine.Task, part *bufio.Writer) error {
-	return c.inWorkDir(t, func(s *workDir) error { return c.runMapper(s, c.output(part)) })
+	return subprocess.InDir(t, c.shipped, func(dir *subprocess.Dir) error { return c.runMapper(dir, c.output(part)) })
 }
 
 func (c *config) mapToShuffle(t *engine.Task, space *shuffle.Workspace, by shuffle.Partitioning) (sorter *shuffle.Sorter, err error) {
@@ -48,23 +49,23 @@ func (c *config) mapToShuffle(t *engine.Task, space *shuffle.Workspace, by shuff
 		sorter.Add(key, value)
 		return sorter.Err()
 	})
-	return sorter, c.inWorkDir(t, func(s *workDir) error {
+	return sorter, subprocess.InDir(t, c.shipped, func(dir *subprocess.Dir) error {
 		// Under a comparator, different keys may be interleaved, and each run of one is aggregated by itself.
 		if c.aggregate && c.orderFields == nil && t.MayCombine() {
 			table := newAggregateTable(tableBytes, sort)
-			if err := c.runMapper(s, s.measured(table.add)); err != nil {
+			if err := c.runMapper(dir, measured(t, table.add)); err != nil {
 				return err
 			}
 			return table.flush()
 		} else if c.combiner == nil || !t.MayCombine() {
-			return c.runMapper(s, s.measured(sort))
+			return c.runMapper(dir, measured(t, sort))
 		}
 		pending := newCombinerBuffer(batchMemory, func(sorted func(emit) error) error {
-			return s.run("combiner", c.combiner, nil, c.mapOutput.into(sort), func(stdin *commandInput) error {
+			return c.run(dir, "combiner", c.combiner, nil, c.mapOutput.into(sort), func(stdin *commandInput) error {
 				return sorted(c.decoder(stdin.lines(c.reduceInputSeparator)))
 			})
 		})
-		if err := c.runMapper(s, s.measured(encode(pending.add))); err != nil {
+		if err := c.runMapper(dir, measured(t, encode(pending.add))); err != nil {
 			return err
 		}
 		return pending.flush()
@@ -128,14 +129,14 @@ func (c *config) reduce(t *engine.Task, groups *shuffle.Groups, part *bufio.Writ
 		}
 		return nil
 	}
-	return c.inWorkDir(t, func(s *workDir) error {
-		switch write := s.counted(c.output(part)); {
+	return subprocess.InDir(t, c.shipped, func(dir *subprocess.Dir) error {
+		switch write := counted(t, c.output(part)); {
 		case c.aggregate:
 			return aggregate(pairs, write)
 		case c.reducer == nil:
 			return pairs(write)
 		default:
-			return s.run("reducer", c.reducer, nil, c.reduceOutput.into(write), func(stdin *commandInput) error {
+			return c.run(dir, "reducer", c.reducer, nil, c.reduceOutput.into(write), func(stdin *commandInput) error {
 				return pairs(stdin.paced(t).lines(c.reduceInputSeparator))
 			})
 		}

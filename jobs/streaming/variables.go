@@ -2,11 +2,15 @@ package streaming
 
 import (
 	"cmp"
+	"fmt"
+	"hash/fnv"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"mrw/jobs/subprocess"
 	"mrw/wire"
 )
 
@@ -85,4 +89,34 @@ func (p Properties) variablesIn(property, otherwise string) map[string]string {
 		}
 	}
 	return variables
+}
+
+// Serial is what stands for a job in Hadoop's IDs, such as job_SERIAL.
+func Serial(job wire.JobID) string {
+	hash := fnv.New64a()
+	fmt.Fprint(hash, job)
+	return fmt.Sprintf("%d_0001", 1e12+hash.Sum64()%9e12)
+}
+
+// environment has every property under all its names. Later entries win.
+func (c *config) environment(dir *subprocess.Dir, more Properties) []string {
+	attempt := dir.Task.Attempt
+	task := fmt.Sprintf("%s_%.1s_%06d", Serial(attempt.Job), attempt.Task.Kind, attempt.Task.Index)
+	all := maps.Clone(c.properties)
+	maps.Copy(all, more)
+	maps.Copy(all, Properties{
+		"mapreduce.job.id":                            "job_" + Serial(attempt.Job),
+		"mapreduce.task.id":                           "task_" + task,
+		"mapreduce.task.attempt.id":                   fmt.Sprintf("attempt_%s_%d", task, attempt.Try-1),
+		"mapreduce.task.partition":                    strconv.Itoa(attempt.Task.Index),
+		"mapreduce.task.ismap":                        strconv.FormatBool(attempt.Task.Kind == wire.Map),
+		"mapreduce.output.fileoutputformat.outputdir": dir.Task.Job.Output.String(),
+		reducersProperty:                              strconv.Itoa(c.reducers(dir.Task)),
+	})
+	for old, current := range currentNames {
+		if value, given := all[current]; given {
+			all[old] = value
+		}
+	}
+	return c.appendVariables(dir.Environment(), all, attempt.Task.Kind)
 }

@@ -1,10 +1,9 @@
-package streaming
+package subprocess
 
 import (
 	"archive/tar"
 	"archive/zip"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -14,66 +13,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"mrw/jobs/engine"
-	"mrw/store"
 	"mrw/wire"
 )
-
-// shippedFile is a file or an archive that every task finds in its folder.
-type shippedFile struct {
-	path      wire.Path
-	name      string
-	isArchive bool
-}
-
-func checkShipped(t *engine.Task, all []shippedFile) error {
-	for _, s := range all {
-		if entry, err := t.Stat(s.path); err != nil {
-			return err
-		} else if entry.Kind != store.File {
-			return invalid("%s is a folder: pack it, and ship it with -archives", s.path)
-		}
-	}
-	return nil
-}
-
-// fetch makes a file runnable, since any may be a command, and read-only, since tasks share it.
-func (s shippedFile) fetch(t *engine.Task, dir string) error {
-	return t.ReadFile(s.path, func(content *io.SectionReader) error { return s.unpack(content, dir) })
-}
-
-func (s shippedFile) unpack(content *io.SectionReader, dir string) error {
-	if s.isArchive {
-		dir = filepath.Join(dir, s.name)
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	root, err := os.OpenRoot(dir) // which lets no name and no link lead out of it
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	if !s.isArchive {
-		return withFullPath(dir, extract(root, s.name, 0, content))
-	} else if err := unpackerFor(s.path)(root, content); err != nil {
-		return fmt.Errorf("cannot unpack %s: %w", s.path, withFullPath(dir, err))
-	}
-	return nil
-}
-
-// withFullPath completes the path in an error from an [os.Root], since the engine tells a fault of the worker's disk by that.
-func withFullPath(dir string, err error) error {
-	if !engine.IsStorageError(err) {
-		return err
-	}
-	if file, ok := errors.AsType[*fs.PathError](err); ok && filepath.IsLocal(file.Path) {
-		file.Path = filepath.Join(dir, file.Path)
-	} else if link, ok := errors.AsType[*os.LinkError](err); ok && filepath.IsLocal(link.New) {
-		link.New = filepath.Join(dir, link.New)
-	}
-	return err
-}
 
 func unpackerFor(archive wire.Path) func(*os.Root, *io.SectionReader) error {
 	switch name := strings.ToLower(archive.Base()); {

@@ -1,4 +1,4 @@
-package streaming
+package subprocess
 
 import (
 	"bufio"
@@ -14,17 +14,17 @@ import (
 	"syscall"
 )
 
-// start runs a script that has no #! line with sh, as Hadoop's JVM does. The hint says so, and is shown if the
+// startProgram runs a script that has no #! line with sh, as Hadoop's JVM does. The hint says so, and is shown if the
 // script then fails.
-func (s *workDir) start(words, environment []string) (p *process, hint string, err error) {
-	program, err := s.find(words[0], environment)
+func (d *Dir) startProgram(words, environment []string) (p *process, hint string, err error) {
+	program, err := d.find(words[0], environment)
 	if err != nil {
 		return nil, "", err
 	}
-	p, err = startProcess(append([]string{program}, words[1:]...), s.dir, environment)
+	p, err = startProcess(append([]string{program}, words[1:]...), d.path, environment)
 	if errors.Is(err, syscall.ENOEXEC) {
 		hint = whyShRuns(words[0], program)
-		p, err = startProcess(append([]string{"/bin/sh", program}, words[1:]...), s.dir, environment)
+		p, err = startProcess(append([]string{"/bin/sh", program}, words[1:]...), d.path, environment)
 	}
 	return p, hint, err
 }
@@ -41,8 +41,8 @@ func whyShRuns(name, program string) string {
 }
 
 // find looks in the task's folder and then along the command's own PATH, and checks the #! line.
-func (s *workDir) find(name string, environment []string) (string, error) {
-	program := s.search(name, environment)
+func (d *Dir) find(name string, environment []string) (string, error) {
+	program := d.search(name, environment)
 	if program == "" {
 		return "", errors.New("it was not shipped with -files, and this worker has no such program")
 	}
@@ -66,13 +66,13 @@ func (s *workDir) find(name string, environment []string) (string, error) {
 	case !isScript || len(interpreter) == 0:
 	case strings.HasSuffix(line, "\r\n"):
 		return "", errors.New("its #! line ends in CRLF, as Windows saves it: save it with LF line ends")
-	case s.search(interpreter[0], environment) == "":
+	case d.search(interpreter[0], environment) == "":
 		return "", fmt.Errorf("this worker does not have the script's interpreter, %s", interpreter[0])
 	}
 	return program, nil
 }
 
-func (s *workDir) search(name string, environment []string) string {
+func (d *Dir) search(name string, environment []string) string {
 	var path string
 	for _, variable := range environment {
 		if value, is := strings.CutPrefix(variable, "PATH="); is && !strings.Contains(name, "/") {
@@ -82,7 +82,7 @@ func (s *workDir) search(name string, environment []string) string {
 	for _, dir := range append([]string{""}, filepath.SplitList(path)...) {
 		candidate := filepath.Join(dir, name)
 		if !filepath.IsAbs(candidate) {
-			candidate = filepath.Join(s.dir, candidate)
+			candidate = filepath.Join(d.path, candidate)
 		}
 		if found, err := exec.LookPath(candidate); err == nil {
 			return found

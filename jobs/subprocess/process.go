@@ -1,4 +1,4 @@
-package streaming
+package subprocess
 
 import (
 	"errors"
@@ -66,17 +66,6 @@ func closeAll(files ...*os.File) {
 	for _, file := range files {
 		file.Close()
 	}
-}
-
-var errNotReading = errors.New("the command has stopped reading its input")
-
-// Write writes to the command's stdin.
-func (p *process) Write(data []byte) (int, error) {
-	n, err := p.stdin.Write(data)
-	if errors.Is(err, syscall.EPIPE) || errors.Is(err, os.ErrClosed) {
-		err = errNotReading
-	}
-	return n, err
 }
 
 // stderrGracePeriod is how long a child that holds only stderr, such as a heartbeat, may outlive the command.

@@ -1,4 +1,7 @@
-package streaming
+// Package exec is the job that runs copies of any program on the slots.
+//
+// It is built on the engine, not on the public API, because a program needs a working folder, and its output need not be pairs.
+package exec
 
 import (
 	"cmp"
@@ -9,11 +12,12 @@ import (
 	"strings"
 
 	"mrw/jobs/engine"
+	"mrw/jobs/subprocess"
 	"mrw/wire"
 )
 
-// Exec runs a program that need know nothing of MapReduce. Each copy of it is a map.
-var Exec = engine.Job{
+// Job runs a program that need know nothing of MapReduce. Each copy of it is a map.
+var Job = engine.Job{
 	Name: "exec", Summary: "run copies of any program on the slots",
 	Help: "Write the command after --. No shell runs it. Each copy finds its number in MRW_RANK, and the number of copies in MRW_SIZE.\n" +
 		"Without --output, what a copy prints goes to its log.",
@@ -28,43 +32,47 @@ var Exec = engine.Job{
 		{Name: argBackups, Flags: []string{"backups"}, Optional: true, Switch: true, Help: "start a second attempt of a copy that lags"},
 	},
 	MayBeSilent: true,
-	Prepare:     prepareExec,
+	Prepare:     prepare,
 	Bind: func(args []wire.Arg) (engine.Program, error) {
-		e, err := configureExec(args)
-		return e.drive, err
+		c, err := configure(args)
+		return c.drive, err
 	},
 }
 
-// The names of the arguments that streaming does not have.
+// The names of the arguments.
 const (
 	argWord     = "COMMAND"
 	argTasks    = "TASKS"
 	argEach     = "LINES"
 	argTogether = "TOGETHER"
 	argBackups  = "BACKUPS"
+	argOutput   = "OUT"
+	argFile     = subprocess.ArgFile
+	argArchive  = subprocess.ArgArchive
+	argLink     = subprocess.ArgLink
 )
 
-// execJob is the parsed arguments of [Exec].
-type execJob struct {
-	config            // for what is shipped
+// config is the parsed arguments of [Job].
+type config struct {
+	shipped           subprocess.Shipped
 	words             []string
 	tasks             int
 	each              wire.Path
 	hasOutput         bool
 	together, backups bool
-	lines             []string // of each
+	lines             []string // those of the file that --each names
 }
 
-// prepareExec also ships a program that is named by a relative path, which could mean nothing else on a worker.
-func prepareExec(typed []wire.Arg, options *wire.Options) (args []wire.Arg, err error) {
+// prepare also ships a program that is named by a relative path, which could mean nothing else on a worker.
+func prepare(typed []wire.Arg, options *wire.Options) (args []wire.Arg, err error) {
 	for _, arg := range typed {
 		if arg.Param != argFile && arg.Param != argArchive {
 			args = append(args, arg)
 			continue
 		}
-		for _, item := range SplitPaths(arg.Text) {
-			path, link := cutLink(item)
-			args = append(args, wire.Arg{Param: arg.Param, Text: path}, wire.Arg{Param: argLink, Text: link})
+		for _, item := range subprocess.SplitPaths(arg.Text) {
+			file, link := subprocess.ShipArgs(arg.Param, item)
+			args = append(args, file, link)
 		}
 	}
 	if program := args[0].Text; strings.Contains(program, "/") && !filepath.IsAbs(program) {
@@ -74,74 +82,74 @@ func prepareExec(typed []wire.Arg, options *wire.Options) (args []wire.Arg, err 
 			args = append(args, wire.Arg{Param: argFile, Text: program}, wire.Arg{Param: argLink, Text: info.Name()})
 		}
 	}
-	e, err := configureExec(args)
+	c, err := configure(args)
 	if err != nil {
 		return nil, err
 	} else if options.SkipBad > 0 || options.Reducers > 0 {
 		return nil, invalid("exec takes neither --skip-bad nor --reducers")
 	}
-	options.FixedTasks, options.NoBackups = true, options.NoBackups || !e.backups
-	if e.together {
-		options.Together = e.tasks
+	options.FixedTasks, options.NoBackups = true, options.NoBackups || !c.backups
+	if c.together {
+		options.Together = c.tasks
 	}
 	return args, nil
 }
 
-func configureExec(args []wire.Arg) (*execJob, error) {
-	e, r := new(execJob), new(propertyReader)
+func configure(args []wire.Arg) (*config, error) {
+	c := new(config)
 	given := map[string]string{}
 	for _, arg := range args {
 		if _, isRepeated := given[arg.Param]; isRepeated && (arg.Param == argEach || arg.Param == argOutput) {
-			r.refuse("exec takes one --each and one --output")
+			return c, invalid("exec takes one --each and one --output")
 		}
 		switch given[arg.Param] = arg.Text; arg.Param {
 		case argWord:
-			e.words = append(e.words, arg.Text)
-		case argFile, argArchive:
-			e.shipped = append(e.shipped, shippedFile{path: wire.Path(arg.Text), isArchive: arg.Param == argArchive})
-		case argLink:
-			e.nameShippedFile(r, arg.Text)
+			c.words = append(c.words, arg.Text)
+		case argFile, argArchive, argLink:
+			if err := c.shipped.Add(arg); err != nil {
+				return c, err
+			}
 		}
 	}
-	e.each, e.hasOutput = wire.Path(given[argEach]), given[argOutput] != ""
+	c.each, c.hasOutput = wire.Path(given[argEach]), given[argOutput] != ""
 	var errTogether, errBackups, errTasks error
-	e.together, errTogether = strconv.ParseBool(cmp.Or(given[argTogether], "false"))
-	e.backups, errBackups = strconv.ParseBool(cmp.Or(given[argBackups], "false"))
-	e.tasks, errTasks = strconv.Atoi(cmp.Or(given[argTasks], "1"))
+	c.together, errTogether = strconv.ParseBool(cmp.Or(given[argTogether], "false"))
+	c.backups, errBackups = strconv.ParseBool(cmp.Or(given[argBackups], "false"))
+	c.tasks, errTasks = strconv.Atoi(cmp.Or(given[argTasks], "1"))
 	switch _, hasTasks := given[argTasks]; {
 	case errTogether != nil || errBackups != nil:
-		r.refuse("--together and --backups take no value")
-	case errTasks != nil || e.tasks < 1 || e.tasks > wire.MaxMaps:
-		r.refuse("--tasks cannot be %q: write a whole number from 1 to %d", given[argTasks], wire.MaxMaps)
-	case e.each != "" && (hasTasks || e.together):
-		r.refuse("--each runs a task for each line, and goes with neither --tasks nor --together")
-	case e.together && e.backups:
-		r.refuse("tasks that run --together cannot have --backups")
-	case e.together && e.tasks > wire.MaxTogether:
-		r.refuse("at most %d tasks can run --together", wire.MaxTogether)
-	case e.words[0] == "":
-		r.refuse("the command is empty")
-	case e.each != "":
-		if _, err := withLine(e.words, ""); err != nil {
-			return e, err
+		return c, invalid("--together and --backups take no value")
+	case errTasks != nil || c.tasks < 1 || c.tasks > wire.MaxMaps:
+		return c, invalid("--tasks cannot be %q: write a whole number from 1 to %d", given[argTasks], wire.MaxMaps)
+	case c.each != "" && (hasTasks || c.together):
+		return c, invalid("--each runs a task for each line, and goes with neither --tasks nor --together")
+	case c.together && c.backups:
+		return c, invalid("tasks that run --together cannot have --backups")
+	case c.together && c.tasks > wire.MaxTogether:
+		return c, invalid("at most %d tasks can run --together", wire.MaxTogether)
+	case c.words[0] == "":
+		return c, invalid("the command is empty")
+	case c.each != "":
+		if _, err := withLine(c.words, ""); err != nil {
+			return c, err
 		}
 	}
-	return e, r.err
+	return c, nil
 }
 
-func (e *execJob) drive(d *engine.Driver) error {
-	if e.each != "" {
-		lines, err := readLines(d.Task, e.each)
+func (c *config) drive(d *engine.Driver) error {
+	if c.each != "" {
+		lines, err := readLines(d.Task, c.each)
 		if err != nil {
 			return err
 		}
-		e.lines, e.tasks = lines, len(lines)
+		c.lines, c.tasks = lines, len(lines)
 	}
-	if d.Attempt.Task.Kind == wire.Driver {
-		if err := checkShipped(d.Task, e.shipped); err != nil {
-			return err
-		}
+	if err := c.shipped.Check(d); err != nil {
+		return err
 	}
-	_, err := d.Run(&engine.Step{Sources: []engine.Source{{Rows: int64(e.tasks), RowBytes: 1, OnePerMap: true}}, IsOutput: e.hasOutput, MapOnly: e.runCopy})
+	_, err := d.Run(&engine.Step{Sources: []engine.Source{{Rows: int64(c.tasks), RowBytes: 1, OnePerMap: true}}, IsOutput: c.hasOutput, MapOnly: c.runCopy})
 	return err
 }
+
+func invalid(format string, args ...any) error { return wire.Errorf(wire.ErrInvalid, format, args...) }
