@@ -156,7 +156,7 @@ func (c jsonChecker) checkValue(value reflect.Value) (err error) {
 		return cmp.Or(c.checkType(value.Elem().Type(), false), c.checkValue(value.Elem()))
 	case kind == reflect.Pointer:
 		return c.checkValue(value.Elem())
-	case value.Type().PkgPath() != "" && hasJSONMethod(value.Type()):
+	case value.Type().PkgPath() != "" && jsoncodec.IsMarshaler(value.Type()):
 	case kind == reflect.String && !utf8.ValidString(value.String()):
 		return fmt.Errorf("the string %.100q is not UTF-8: name the input's encoding with --encoding, or write it as a []byte", value.String())
 	case kind == reflect.Struct:
@@ -175,9 +175,4 @@ func (c jsonChecker) checkValue(value reflect.Value) (err error) {
 		}
 	}
 	return err
-}
-
-func hasJSONMethod(t reflect.Type) bool {
-	pointer := reflect.PointerTo(t)
-	return pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
 }

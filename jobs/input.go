@@ -102,3 +102,10 @@ func Rows(count, rowBytes int64) Input[int64] {
 		}
 	}}
 }
+
+// columnarFilesAt is for Parquet files and SequenceFiles, in which a map can start and stop only at a row group or a sync marker.
+func columnarFilesAt(paths []In) engine.Source {
+	source := filesAt(paths)
+	source.Binary, source.Columnar = true, true
+	return source
+}

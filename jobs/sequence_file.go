@@ -44,7 +44,7 @@ func SequenceFile[K, V any](paths ...In) Input[Pair[K, V]] {
 		})
 	}
 	description := fmt.Sprint("sequence files of ", reflect.TypeFor[Pair[K, V]]())
-	return Input[Pair[K, V]]{description: description, source: sequenceFiles(paths), reader: reader, err: cmp.Or(keyErr, valueErr)}
+	return Input[Pair[K, V]]{description: description, source: columnarFilesAt(paths), reader: reader, err: cmp.Or(keyErr, valueErr)}
 }
 
 // SequenceFileAsText reads the pairs of any SequenceFile that [SequenceFile] can, as Java's toString gives them.
@@ -58,7 +58,7 @@ func SequenceFileAsText(paths ...In) Input[Pair[string, string]] {
 		}
 		return t.SequenceReader(func(key, value *sequence.Datum) error { return visit(Pair[string, string]{textOf(key), textOf(value)}) })
 	}
-	return Input[Pair[string, string]]{description: "sequence files as text", source: sequenceFiles(paths), reader: reader}
+	return Input[Pair[string, string]]{description: "sequence files as text", source: columnarFilesAt(paths), reader: reader}
 }
 
 // AsSequenceFile is the [Format] that writes SequenceFiles, with the types of [SequenceFile]. A string is Text, and an integer is
@@ -73,12 +73,6 @@ func AsSequenceFile[K, V any](part *bufio.Writer) (func(K, V) error, error) {
 		key, value := datumOf(keyField, keys), datumOf(valueField, values)
 		return sequence.WriteRecord(part, &key, &value)
 	}, cmp.Or(keyErr, valueErr, startSequenceFile(part, keys, values), Extension(part, "."+string(SequenceFormat)))
-}
-
-func sequenceFiles(paths []In) engine.Source {
-	source := filesAt(paths)
-	source.Binary, source.Columnar = true, true
-	return source
 }
 
 // startSequenceFile has the engine frame the bare records that are written to a part.

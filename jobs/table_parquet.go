@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"sort"
-	"strings"
 
 	"github.com/kballard/go-shellquote"
 
@@ -21,12 +20,6 @@ const (
 	rowsPerWindow = 1024
 )
 
-func parquetFiles(paths []In) engine.Source {
-	source := filesAt(paths)
-	source.Binary, source.Columnar = true, true
-	return source
-}
-
 func openParquet(in records.Input) (*parquet.File, error) {
 	if records.IsCompressed(in.File) {
 		return nil, BadInput("the Parquet file is compressed as a whole, so its columns cannot be found: decompress it first")
@@ -36,7 +29,7 @@ func openParquet(in records.Input) (*parquet.File, error) {
 
 // parquetInput gives a piece the row groups that start in it.
 func (s *tableScan) parquetInput(paths []In) Input[schema.Row] {
-	return Input[schema.Row]{description: "parquet", source: parquetFiles(paths), reader: func(t *engine.Task, visit func(schema.Row) error) engine.ReadPiece {
+	return Input[schema.Row]{description: "parquet", source: columnarFilesAt(paths), reader: func(t *engine.Task, visit func(schema.Row) error) engine.ReadPiece {
 		p := &parquetScan{tableScan: s, task: t, visit: visit, slab: rowSlab{lends: s.lendsRows}}
 		return func(in records.Input) error {
 			if p.path != in.File {
@@ -174,19 +167,11 @@ func (p *parquetScan) pass(row schema.Row) error {
 		}
 	}
 	if kept, err := p.keeps(row); err != nil {
-		return p.task.Reject(p.format(row), err)
+		return p.task.Reject(p.rowText(row), err)
 	} else if !kept {
 		return nil
 	}
 	return p.visit(p.slab.take(p.width))
-}
-
-func (p *parquetScan) format(row schema.Row) string {
-	fields := make([]string, len(row))
-	for i, value := range row {
-		fields[i] = p.columns[i].Type.Format(value)
-	}
-	return strings.Join(fields, "\t")
 }
 
 func (c *scanColumn) parquetMisfit(misfit *parquet.Misfit) error {

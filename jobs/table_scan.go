@@ -8,11 +8,9 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"mrw/jobs/internal/heap"
-	"mrw/jobs/internal/hive"
 	"mrw/jobs/internal/structs"
 	"mrw/jobs/internal/where"
 	"mrw/jobs/schema"
-	"mrw/wire"
 )
 
 // tableScan says what is read from each file of a table, in any format.
@@ -24,7 +22,7 @@ type tableScan struct {
 	filter    *where.Filter // may be nil
 	isWhole   bool          // a file with any other column is refused
 	lendsRows bool          // a row is valid only while it is visited
-	paths     []In          // set only for a struct
+	paths     []In          // the inputs, if the rows fill a struct; otherwise nil
 }
 
 type scanColumn struct {
@@ -60,32 +58,6 @@ func (s *tableScan) input(paths []In) (in Input[schema.Row]) {
 		in.source.Skip = s.skipsFolder
 	}
 	return in
-}
-
-// skipsFolder reports whether the folders above a file rule out all of its rows.
-func (s *tableScan) skipsFolder(file wire.Path) bool {
-	ranges := make([]schema.Range, len(s.columns))
-	for i, column := range s.columns {
-		if column.inFolder {
-			if value, found, err := column.fromFolder(file); found && err == nil {
-				ranges[i] = schema.RangeOf(value)
-			}
-		}
-	}
-	return !s.filter.MayKeep(ranges)
-}
-
-// fromFolder returns the value that the nearest folder with the column's name gives.
-func (c *scanColumn) fromFolder(file wire.Path) (value schema.Value, found bool, err error) {
-	for _, folder := range slices.Backward(strings.Split(file.Dir().Name(), "/")) {
-		if partition, ok := hive.Parse(folder); ok && partition.Column == c.Name {
-			if !partition.IsNull && (partition.Value != "" || c.Type.Kind == schema.String) {
-				value, err = c.parse(partition.Value)
-			}
-			return value, true, err
-		}
-	}
-	return value, false, nil
 }
 
 func (c *scanColumn) parse(text string) (value schema.Value, err error) {
@@ -124,45 +96,6 @@ func typeAdvice(column string) string {
 
 func typeOption(column string) string { return shellquote.Join(column + "=TYPE") }
 
-// placement says where one file has the columns of a scan.
-type placement struct {
-	from      []int      // each column's index among the file's, or -1 if a folder gives it
-	constants schema.Row // the values that folders give
-}
-
-// place finds the columns among the names that a file has, and then among its folders.
-func (s *tableScan) place(file wire.Path, names []string) (placement, error) {
-	p := placement{make([]int, len(s.columns)), make(schema.Row, len(s.columns))}
-	for i, column := range s.columns {
-		var missing error
-		if column.field != nil {
-			if p.from[i], p.constants[i], missing = s.placeField(column.field, file, names); missing != nil {
-				return p, missing
-			}
-			continue
-		}
-		if p.from[i], missing = (Row{Header: names, source: &s.dialect}).Column(column.Name); missing == nil {
-			if column.inFolder {
-				return p, BadInput("this file has the column %q, which in the first file only a folder gives", column.Name)
-			}
-			continue
-		}
-		value, found, err := column.fromFolder(file)
-		if err != nil {
-			return p, BadInput("in the name of its folder, %v", err)
-		} else if !found || slices.Contains(names, column.Name) {
-			return p, missing
-		}
-		p.from[i], p.constants[i] = -1, value
-	}
-	for i, name := range names {
-		if s.isWhole && !slices.Contains(p.from, i) {
-			return p, BadInput("this file has the column %q, and the first file does not: name the columns that you want", name)
-		}
-	}
-	return p, nil
-}
-
 // keeps reports whether the mapper is to get a row.
 func (s *tableScan) keeps(row schema.Row) (bool, error) {
 	if s.filter == nil {
@@ -197,4 +130,13 @@ func (s *rowSlab) take(width int) (row schema.Row) {
 		s.free = s.free[width:]
 	}
 	return row
+}
+
+// rowText shows a bad row in a message.
+func (s *tableScan) rowText(row schema.Row) string {
+	fields := make([]string, len(row))
+	for i, value := range row {
+		fields[i] = s.columns[i].Type.Format(value)
+	}
+	return strings.Join(fields, "\t")
 }

@@ -59,7 +59,7 @@ func surveySequenceFiles(d *Driver, files []store.Entry) (columns []tableColumn,
 }
 
 func (s *tableScan) sequenceInput(paths []In) Input[schema.Row] {
-	return Input[schema.Row]{description: "sequence files", source: sequenceFiles(paths), reader: func(t *engine.Task, visit func(schema.Row) error) engine.ReadPiece {
+	return Input[schema.Row]{description: "sequence files", source: columnarFilesAt(paths), reader: func(t *engine.Task, visit func(schema.Row) error) engine.ReadPiece {
 		scan := &sequenceScan{tableScan: s, task: t, visit: visit, rows: rowSlab{lends: s.lendsRows}}
 		return t.SequenceReader(scan.read)
 	}}

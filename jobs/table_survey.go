@@ -7,9 +7,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
-	"mrw/jobs/internal/hive"
 	"mrw/jobs/internal/records"
 	"mrw/jobs/internal/sequence"
 	"mrw/jobs/schema"
@@ -45,7 +43,7 @@ func listTableFiles(d *Driver, paths []In) (files []store.Entry, folders folderC
 		for _, file := range found {
 			if file.Size > 0 {
 				files = append(files, file)
-				folders.add(wire.Path(path), file.Path)
+				folders.add(path, file.Path)
 			}
 		}
 	}
@@ -177,34 +175,5 @@ func (options TableInput) dialect(format TableFormat) (Dialect, error) {
 		return Dialect{}, errors.New("-t, --header-line, --escape, --decimal and --null are for CSV and TSV, and the input is " + string(format))
 	default:
 		return flags.Dialect(Dialect{})
-	}
-}
-
-// folderColumns gathers the columns that the folders of a table give.
-type folderColumns struct {
-	names   []string
-	guesses map[string]*schema.Guess
-}
-
-// add looks at the folders from the last that input names in full, since those above it are not the table's.
-func (f *folderColumns) add(input, file wire.Path) {
-	given, folders := strings.Split(input.Name(), "/"), strings.Split(file.Dir().Name(), "/")
-	var same int
-	for same < min(len(given), len(folders)) && given[same] == folders[same] {
-		same++
-	}
-	for _, folder := range folders[max(same-1, 0):] {
-		partition, ok := hive.Parse(folder)
-		if !ok {
-			continue
-		} else if f.guesses == nil {
-			f.guesses = map[string]*schema.Guess{}
-		}
-		if f.guesses[partition.Column] == nil {
-			f.names, f.guesses[partition.Column] = append(f.names, partition.Column), new(schema.Guess)
-		}
-		if partition.Value != "" {
-			f.guesses[partition.Column].Add(partition.Value)
-		}
 	}
 }

@@ -62,12 +62,12 @@ func typedInput[T any](scan tableScan, conditions []string) (in Input[T]) {
 		return Input[T]{err: BadInput("%v", err)}
 	}
 	if s.format == ParquetFormat {
-		in = typedRows[T](s.parquetInput(s.paths), fields)
+		in = typedParquet[T](s, fields)
 	} else {
 		in = typedCSV[T](s, fields)
 	}
 	if s.filter != nil {
-		in.source.Skip = s.skipsFolderOfFields
+		in.source.Skip = s.skipsFolder
 	}
 	in.description += fmt.Sprint(reflect.TypeFor[T](), conditions)
 	in.where = func(condition Condition) Input[T] {
@@ -151,17 +151,14 @@ func typedCSV[T any](s *tableScan, fields structs.Fields) Input[T] {
 	}}
 }
 
-func typedRows[T any](rows Input[schema.Row], fields structs.Fields) Input[T] {
-	return Input[T]{description: rows.description, source: rows.source, err: rows.err, reader: func(t *engine.Task, visit func(T) error) engine.ReadPiece {
+func typedParquet[T any](s *tableScan, fields structs.Fields) Input[T] {
+	rows := s.parquetInput(s.paths)
+	return Input[T]{description: rows.description, source: rows.source, reader: func(t *engine.Task, visit func(T) error) engine.ReadPiece {
 		record := new(T)
 		return rows.reader(t, func(row schema.Row) error {
 			*record = *new(T)
 			if err := fields.Set(unsafe.Pointer(record), row); err != nil {
-				texts := make([]string, len(row))
-				for i, value := range row {
-					texts[i] = fields[i].Type.Format(value)
-				}
-				return t.Reject(strings.Join(texts, "\t"), err)
+				return t.Reject(s.rowText(row), err)
 			}
 			return visit(*record)
 		})

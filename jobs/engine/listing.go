@@ -12,8 +12,8 @@ import (
 	"mrw/wire/rpc"
 )
 
-// listInput returns the same files in every attempt of the job, or fails.
-func (t *Task) listInput(paths []wire.Path) ([]store.Entry, error) {
+// listAndPin returns the same files in every attempt of the job, or fails.
+func (t *Task) listAndPin(paths []wire.Path) ([]store.Entry, error) {
 	found, err := store.InputFilesOfEach(t.Context, t.process.Store, paths)
 	if errors.Is(err, wire.ErrNotFound) && !isShared(paths[len(found)]) {
 		return nil, fmt.Errorf("%w, as seen from worker %s", err, t.process.Worker.Name)
@@ -36,16 +36,14 @@ func (t *Task) isDataset(paths []wire.Path) bool {
 // isShared reports whether a path is the same from every worker.
 func isShared(path wire.Path) bool { return path.Scheme() != wire.SchemeFile }
 
-// ListInput returns the job's version of the files at some paths.
-func (t *Task) ListInput(paths ...wire.Path) ([]store.Entry, error) { return t.listOnce(paths) }
-
-// listOnce spares a loop's replays from listing the results of every round again.
-func (t *Task) listOnce(paths []wire.Path) (files []store.Entry, err error) {
+// ListInput returns the job's version of the files at some paths. The process remembers them, so that the replays of a
+// loop do not list the results of every round again.
+func (t *Task) ListInput(paths ...wire.Path) (files []store.Entry, err error) {
 	p, key := t.process, digestOf(paths...)
 	if files = p.listings[key]; files != nil {
 		return files, nil
 	}
-	if files, err = t.listInput(paths); err != nil {
+	if files, err = t.listAndPin(paths); err != nil {
 		return nil, err
 	}
 	if p.listings == nil {

@@ -120,7 +120,7 @@ func (d *driverTask) split(source Source, mayGuess bool) (splits []wire.Split, t
 		splits, err = splitRows(source.Rows, max(size/source.RowBytes, 1))
 		return splits, totalBytes, err
 	}
-	files, err := d.listInput(source.Paths)
+	files, err := d.listAndPin(source.Paths)
 	if err != nil {
 		return nil, 0, err
 	}

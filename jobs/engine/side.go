@@ -40,7 +40,7 @@ func (t *Task) ReadAside(source Source, cached bool, reader func(*Task) ReadPiec
 	if source.RowBytes > 0 {
 		return read(t.input(nil, wire.Piece{Length: source.Rows}))
 	}
-	files, err := aside.listOnce(source.Paths)
+	files, err := aside.ListInput(source.Paths...)
 	files = source.toRead(files)
 	for i := 0; i < len(files) && err == nil; i++ {
 		piece := pieceOf(files[i], 0, files[i].Size)
@@ -59,7 +59,7 @@ func (t *Task) ReadAside(source Source, cached bool, reader func(*Task) ReadPiec
 
 // ReadDatasetPart lets read have a whole part of a dataset, where it is stored, while the task reads its own input.
 func (t *Task) ReadDatasetPart(part wire.Path, read ReadPiece) error {
-	files, err := t.listOnce([]wire.Path{part})
+	files, err := t.ListInput(part)
 	if err != nil {
 		return err
 	}

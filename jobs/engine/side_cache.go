@@ -95,7 +95,7 @@ func CollectOnce[R any](t *Task, description string, source Source, collect func
 	if err != nil || len(paths) == 0 || !t.isDataset(source.Paths) || !typeinfo.IsCopiedByAssignment(key.record) {
 		return slices.Clip(all), err
 	}
-	files, err := t.listOnce(source.Paths)
+	files, err := t.ListInput(source.Paths...)
 	cost := int64(len(all))*int64(key.record.Size()) + store.TotalSize(files) + int64(len(paths)) + sideCacheOverhead // strings are no larger than the files
 	if err == nil && c.hasRoom(cost, t.process.Heap) {
 		if c.records == nil {

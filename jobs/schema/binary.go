@@ -7,6 +7,8 @@ import (
 	"math/big"
 	"math/bits"
 	"strings"
+
+	"mrw/jobs/internal/codec"
 )
 
 // A value's encoding sorts as [Compare] does, and no other value's starts with it. If the
@@ -80,16 +82,9 @@ func appendBig(dst []byte, n *big.Int) []byte {
 	}
 	start := len(dst)
 	dst = appendBig(dst, new(big.Int).Not(n))
-	flip(dst[start:])
+	codec.Flip(dst[start:])
 	dst[start] = negativeBigTag
 	return dst
-}
-
-func flip(data []byte) []byte {
-	for i := range data {
-		data[i] = ^data[i]
-	}
-	return data
 }
 
 var errMalformed = errors.New("the encoding of a row is damaged")
@@ -126,7 +121,7 @@ func (d *decoder) value() Value {
 	case tag == bigTag:
 		return BigValue(new(big.Int).SetBytes([]byte(d.take(int(d.number(0, 4))))))
 	case tag == negativeBigTag:
-		n := new(big.Int).SetBytes(flip([]byte(d.take(int(^uint32(d.number(0, 4)))))))
+		n := new(big.Int).SetBytes(codec.Flip([]byte(d.take(int(^uint32(d.number(0, 4)))))))
 		return BigValue(n.Not(n))
 	case tag == floatTag:
 		n := d.number(0, 8)

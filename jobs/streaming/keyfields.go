@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"mrw/jobs/internal/codec"
 )
 
 // keyFields is the options of a KeyFieldBasedPartitioner or a KeyFieldBasedComparator.
@@ -132,7 +134,7 @@ func (f *keyFields) appendOrder(dst, key []byte) []byte {
 			dst = append(dst, 0, 0)
 		}
 		if spec.reverse {
-			invert(dst[start:])
+			codec.Flip(dst[start:])
 		}
 	}
 	return dst
@@ -155,7 +157,7 @@ func appendNumber(dst, text []byte) []byte {
 	dst = binary.BigEndian.AppendUint32(append(dst, positive), uint32(len(whole)))
 	dst = append(append(append(dst, whole...), fraction...), 0)
 	if isNegative {
-		invert(dst[sign:])
+		codec.Flip(dst[sign:])
 		dst[sign] = negative
 	}
 	return dst
@@ -164,10 +166,4 @@ func appendNumber(dst, text []byte) []byte {
 func cutDigits(text []byte) (digits, rest []byte) {
 	rest = bytes.TrimLeft(text, "0123456789")
 	return text[:len(text)-len(rest)], rest
-}
-
-func invert(data []byte) {
-	for i := range data {
-		data[i] = ^data[i]
-	}
 }

@@ -32,7 +32,8 @@ func (c *compiler) structCoder(t reflect.Type) (coder, error) {
 	return all.coder(), nil
 }
 
-func flip(data []byte) []byte {
+// Flip inverts every bit in place, which reverses the order of keys of which none is a prefix of another.
+func Flip(data []byte) []byte {
 	for i := range data {
 		data[i] = ^data[i]
 	}
@@ -44,12 +45,12 @@ func descending(inner *coder) *coder {
 	return &coder{
 		encode: func(dst []byte, value unsafe.Pointer, depth int) []byte {
 			encoded := inner.encode(dst, value, depth)
-			flip(encoded[len(dst):])
+			Flip(encoded[len(dst):])
 			return encoded
 		},
 		decode: func(in *reader, value unsafe.Pointer) {
 			original := in.data
-			in.data = flip(bytes.Clone(original))
+			in.data = Flip(bytes.Clone(original))
 			inner.decode(in, value)
 			in.data = original[len(original)-len(in.data):]
 		},

@@ -29,7 +29,7 @@ var bigIntCoder = coder{
 		n := (*big.Int)(value)
 		magnitude := n.Bytes()
 		if n.Sign() < 0 {
-			flip(magnitude)
+			Flip(magnitude)
 		}
 		return append(appendInt(dst, int64(n.Sign()*len(magnitude))), magnitude...)
 	},
@@ -37,7 +37,7 @@ var bigIntCoder = coder{
 		if n, size := (*big.Int)(value), in.int(); size >= 0 {
 			n.SetBytes(in.next(size))
 		} else {
-			n.Neg(n.SetBytes(flip(append([]byte(nil), in.next(-size)...))))
+			n.Neg(n.SetBytes(Flip(append([]byte(nil), in.next(-size)...))))
 		}
 	},
 }

@@ -63,7 +63,7 @@ func (e *Encoder) byKind(t reflect.Type) encodeFunc {
 		return func(p *printer, value reflect.Value) { p.time(as[time.Time](value)) }
 	case t == reflect.TypeFor[json.Number]():
 		return func(p *printer, value reflect.Value) { p.number(json.Number(value.String())) }
-	case isMarshaler(t):
+	case IsMarshaler(t):
 	case kind == reflect.String:
 		return func(p *printer, value reflect.Value) { p.string(value.String()) }
 	case kind == reflect.Bool:
@@ -85,7 +85,7 @@ func (e *Encoder) byKind(t reflect.Type) encodeFunc {
 		return e.structEncoder(t)
 	case kind == reflect.Array:
 		return e.listEncoder(t)
-	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && !isMarshaler(t.Elem()):
+	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8 && !IsMarshaler(t.Elem()):
 		return orNull(func(p *printer, value reflect.Value) {
 			p.text = append(base64.StdEncoding.AppendEncode(append(p.text, '"'), value.Bytes()), '"')
 		})
@@ -98,7 +98,8 @@ func (e *Encoder) byKind(t reflect.Type) encodeFunc {
 	return nil
 }
 
-func isMarshaler(t reflect.Type) bool {
+// IsMarshaler reports whether a type, or a pointer to it, has a method with which encoding/json would encode it.
+func IsMarshaler(t reflect.Type) bool {
 	return implements[json.Marshaler](t) || implements[encoding.TextMarshaler](t)
 }
 

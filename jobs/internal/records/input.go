@@ -77,7 +77,7 @@ func fill(r io.Reader, p []byte) (n int, err error) {
 // must close it, unless that reads no more than [readAheadAfter] bytes.
 func (in Input) open(start int64, isText bool) (s span, err error) {
 	compression, isCompressed := compressionOf(in.File)
-	s = span{Reader: in.from(start), offset: start, end: in.Offset + in.Length}
+	s = span{Reader: in.Stored(start), offset: start, end: in.Offset + in.Length}
 	if in.FileSize == 0 {
 		return s, nil
 	}
@@ -92,14 +92,14 @@ func (in Input) open(start int64, isText bool) (s span, err error) {
 		return s, nil
 	}
 
-	s.Reader, s.offset, s.end, s.decoded = in.from(0), 0, math.MaxInt64, true
+	s.Reader, s.offset, s.end, s.decoded = in.Stored(0), 0, math.MaxInt64, true
 	if in.Sampling {
 		s.end = decodedSampleBytes
 	} else if in.Offset > 0 {
 		return span{}, nil
 	}
 	if isCompressed {
-		s.ahead = &readAhead{source: compression.decompress(in.from, in.Heap)}
+		s.ahead = &readAhead{source: compression.decompress(in.Stored, in.Heap)}
 		s.Reader = s.ahead
 	}
 	if isCompressed && isText {
@@ -183,14 +183,12 @@ func (in Input) CanCut() (bool, error) {
 // bytesAt returns n bytes of the file as it is stored, or all that are left.
 func (in Input) bytesAt(offset, n int64) ([]byte, error) {
 	data := make([]byte, max(min(n, in.FileSize-offset), 0))
-	_, err := io.ReadFull(in.from(offset), data)
+	_, err := io.ReadFull(in.Stored(offset), data)
 	return data, err
 }
 
 // Stored reads the file as it is stored, from an offset to its end.
-func (in Input) Stored(offset int64) io.Reader { return in.from(offset) }
-
-func (in Input) from(offset int64) io.Reader { return &sequential{in.Data, offset, in.FileSize} }
+func (in Input) Stored(offset int64) io.Reader { return &sequential{in.Data, offset, in.FileSize} }
 
 // sequential reads a file whose size is known, and so notices if it has shrunk.
 type sequential struct {

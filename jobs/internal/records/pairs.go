@@ -191,6 +191,6 @@ func (r *PairReader) load() error {
 	more := min(max(min(r.end-from, r.in.readSize()), int64(len(kept)), minReadSize), r.in.FileSize-from)
 	r.loaded = slices.Grow(append(r.loaded[:0], kept...), int(more))[:len(kept)+int(more)]
 	r.loadedAt, r.next = start, 0
-	_, err := fill(r.in.from(from), r.loaded[len(kept):])
+	_, err := fill(r.in.Stored(from), r.loaded[len(kept):])
 	return err
 }

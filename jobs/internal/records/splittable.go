@@ -63,7 +63,7 @@ func (in Input) openBlocks(c compression) (s span, err error) {
 }
 
 func (c compression) decompressBlocks(in Input, start, stop bitOffset) io.Reader {
-	file := newCompressedFile(in.from, start, stop, in.Heap)
+	file := newCompressedFile(in.Stored, start, stop, in.Heap)
 	return &decompressor{name: c.name, file: file, content: c.splittable.reader(file)}
 }
 
@@ -81,7 +81,7 @@ func (f *splittable) examine(in Input) (span, error) {
 
 // find returns the first mark that starts in a range of bytes, or noBlock.
 func (f *splittable) find(in Input, from, to int64) (bitOffset, error) {
-	file := newCompressedFile(in.from, bitsIn(from), noBlock, in.Heap)
+	file := newCompressedFile(in.Stored, bitsIn(from), noBlock, in.Heap)
 	for to = min(to, in.FileSize); from < to; from = file.offset() {
 		data, err := file.Peek(int(min(int64(file.Size()), to-from+maxHeaderSize)))
 		searched := len(data)

@@ -39,7 +39,7 @@ func hasZstdFrames(in Input) (bool, error) {
 		return true, nil
 	}
 	in.FileSize = min(in.FileSize, maxFirstFrame)
-	file := newCompressedFile(in.from, 0, noBlock, in.Heap)
+	file := newCompressedFile(in.Stored, 0, noBlock, in.Heap)
 	return reachesSecondFrame(file.Reader), file.err
 }
 
