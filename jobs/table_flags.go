@@ -91,3 +91,14 @@ type TableOutput struct {
 	To          TableFormat `flag:"to" default:"" help:"write csv, tsv, jsonl, parquet or seq"`
 	PartitionBy ColumnNames `flag:"partition-by" default:"" help:"write a folder COLUMN=VALUE for each value of these columns"`
 }
+
+func (options TableInput) dialect(format TableFormat) (Dialect, error) {
+	switch flags := options.TableFlags; {
+	case format == TSVFormat:
+		return flags.Dialect(Dialect{Separator: '\t'})
+	case (format == ParquetFormat || format == SequenceFormat) && flags != TableFlags{}, format == JSONLinesFormat && flags != TableFlags{Encoding: flags.Encoding}:
+		return Dialect{}, errors.New("-t, --header-line, --escape, --decimal and --null are for CSV and TSV, and the input is " + string(format))
+	default:
+		return flags.Dialect(Dialect{})
+	}
+}

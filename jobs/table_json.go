@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -179,16 +178,4 @@ func surveyJSON(d *Driver, encoding Encoding, sampled []In) (columns []tableColu
 		columns = append(columns, guessedColumn(name, guesses[name]))
 	}
 	return columns, err
-}
-
-func jsonTable(columns []schema.Column, part *bufio.Writer) func(None, schema.Row) error {
-	object := &schema.Type{Kind: schema.Struct, Fields: columns}
-	return func(_ None, row schema.Row) error {
-		line, err := object.AppendJSON(part.AvailableBuffer(), schema.ItemsValue(row))
-		if err != nil {
-			return BadInput("a row cannot be written as JSON: %v", err)
-		}
-		_, err = part.Write(append(line, '\n'))
-		return err
-	}
 }

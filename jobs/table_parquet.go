@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"bufio"
 	"fmt"
 	"sort"
 
@@ -185,19 +184,24 @@ func (c *scanColumn) parquetMisfit(misfit *parquet.Misfit) error {
 	return fmt.Errorf("%s is %q, which is finer than its type, %v: keep it with --column-type %s", c.Name, misfit.Text, c.Type, shellquote.Join(c.Name+"="+finer))
 }
 
-// parquetTable compresses pages as the job's options ask, and otherwise with Snappy.
-func parquetTable(columns []schema.Column, part *bufio.Writer) (func(None, schema.Row) error, error) {
-	p, err := startingPartOf(part, "jobs.AsTable")
-	if err != nil {
-		return nil, err
+// converterFor returns nil if a file's column needs no conversion. A type that nobody has chosen must change no value,
+// nor turn a number or a date into text, which has another order.
+func (c *scanColumn) converterFor(stored *parquet.Column, to schema.Type, isWhole bool) parquet.Converter {
+	convert, from := stored.Converter(to, isWhole), stored.Type
+	if convert == nil || c.isDeclared || c.field != nil || from.Kind == to.Kind && to.Kind != schema.Float {
+		return convert
 	}
-	var compression wire.OutputCompression
-	if p.CompressesItself = true; p.task != nil {
-		compression = p.task.Job.Options.Compress
+	toOwn := stored.Converter(from, isWhole)
+	return func(v schema.Value) (_ schema.Value, misfit *parquet.Misfit) {
+		if toOwn != nil {
+			if v, misfit = toOwn(v); misfit != nil {
+				return v, misfit
+			}
+		}
+		converted, err := to.ConvertLosslessly(v, &from)
+		if err != nil || to.Kind == schema.String && !v.IsNull() {
+			return v, &parquet.Misfit{Text: from.Format(v)}
+		}
+		return converted, nil
 	}
-	out, err := parquet.NewWriter(part, columns, compression)
-	if err != nil {
-		return nil, err
-	}
-	return func(_ None, row schema.Row) error { return out.Write(row) }, AtEnd(part, out.Close)
 }

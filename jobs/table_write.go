@@ -6,47 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"mrw/jobs/internal/records"
 	"mrw/jobs/schema"
 )
-
-// AsTable returns the format that writes rows with these columns, in files that have the format's extension.
-// Every part of CSV or TSV starts with a header.
-func AsTable(format TableFormat, columns []schema.Column) Format[None, schema.Row] {
-	return func(part *bufio.Writer) (_ func(None, schema.Row) error, err error) {
-		var write func(None, schema.Row) error
-		switch format {
-		case CSVFormat:
-			write, err = csvTable(',', columns, part)
-		case TSVFormat:
-			write, err = csvTable('\t', columns, part)
-		case JSONLinesFormat:
-			write = jsonTable(columns, part)
-		case ParquetFormat:
-			write, err = parquetTable(columns, part)
-		case SequenceFormat:
-			write, err = sequenceTable(columns, part)
-		default:
-			err = BadInput("%q is not a format of tables", format)
-		}
-		return func(_ None, row schema.Row) error {
-			if len(row) != len(columns) {
-				return BadInput("the table has the columns %.60q, and a row has %d values", schema.Names(columns), len(row))
-			}
-			return write(None{}, row)
-		}, cmp.Or(err, checkNames(columns), Extension(part, "."+string(format)))
-	}
-}
-
-func checkNames(columns []schema.Column) error {
-	seen := map[string]bool{}
-	for _, column := range columns {
-		if seen[column.Name] {
-			return BadInput("the output would have the column %q twice", column.Name)
-		}
-		seen[column.Name] = true
-	}
-	return nil
-}
 
 // WriteTable runs a step, and makes its rows the job's output, as CSV unless the options say otherwise.
 // The columns that name folders are left out of the files.
@@ -102,6 +64,34 @@ func folderValue(t *schema.Type, value schema.Value) string {
 		return t.Format(value)
 	}
 	return strings.TrimSuffix(strings.TrimRight(t.Format(value), "0"), ".")
+}
+
+// adoptTypes gives columns the types that they have in the Parquet table to which the job adds partitions, if there is one.
+// Other engines read a whole table with the types of its first file, and round what does not fit.
+func adoptTypes(d *Driver, columns []schema.Column) ([]schema.Column, error) {
+	if !d.task().Job.Options.MergesPartitions() {
+		return columns, nil
+	}
+	return Once(d, func() ([]schema.Column, error) {
+		adopted := slices.Clone(columns)
+		return adopted, d.task().ReadEarlierOutput(".parquet", func(in records.Input) error {
+			file, err := openParquet(in)
+			if err != nil {
+				return err
+			}
+			var names []string
+			for k, own := range file.Columns {
+				if at := slices.Index(schema.Names(columns), own.Name); at >= 0 && own.Unsupported == "" && !isAllNulls(file, k) {
+					adopted[at].Type = own.Type
+				}
+				names = append(names, own.Name)
+			}
+			if !slices.Equal(slices.Sorted(slices.Values(names)), slices.Sorted(slices.Values(schema.Names(columns)))) {
+				return BadInput("the table has the columns %.60q, and the job would add partitions with %.60q", names, schema.Names(columns))
+			}
+			return nil
+		})
+	})
 }
 
 // rowConverter returns a function that gives a row the types of an existing table.

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"mrw/internal/usage"
-	"mrw/jobs/internal/records"
 	"mrw/wire"
 )
 
@@ -67,18 +66,6 @@ func (t *Task) within(r role) *Task {
 	inner.role = r
 	return inner
 }
-
-// Place is the record being read.
-type Place struct {
-	File   wire.Path
-	Offset int64
-	InText bool // so that its line has a number
-	InRows bool // so that Offset is the number of its row
-	text   records.Text
-}
-
-// NoOffset is the offset between records, and of records that have none.
-const NoOffset = -1
 
 const maxCounterName = 200
 

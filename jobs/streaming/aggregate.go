@@ -2,9 +2,6 @@ package streaming
 
 import (
 	"bytes"
-	"fmt"
-	"math"
-	"strconv"
 	"strings"
 )
 
@@ -101,23 +98,4 @@ func (t *aggregateTable) flush() error {
 	clear(t.keys)
 	t.held = 0
 	return nil
-}
-
-// javaDouble writes 5.0, 1.0E7 and 1.5E-4.
-func javaDouble(x float64) string {
-	if math.IsInf(x, 0) || math.IsNaN(x) {
-		return strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(x))
-	}
-	form := byte('f')
-	if size := math.Abs(x); size >= 1e7 || size < 1e-3 && size > 0 {
-		form = 'e'
-	}
-	digits, exponent, scientific := strings.Cut(strconv.FormatFloat(x, form, -1, 64), "e")
-	if !strings.Contains(digits, ".") {
-		digits += ".0"
-	}
-	if power, _ := strconv.Atoi(exponent); scientific {
-		return fmt.Sprint(digits, "E", power)
-	}
-	return digits
 }

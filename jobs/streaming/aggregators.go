@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mrw/jobs"
 )
@@ -187,4 +188,23 @@ func (h histogram) report() (string, error) {
 		squares += (float64(count) - mean) * (float64(count) - mean)
 	}
 	return fmt.Sprintf("%d\t%d\t%d\t%d\t%s\t%s", n, counts[0], counts[n/2], counts[n-1], javaDouble(mean), javaDouble(math.Sqrt(squares/float64(n)))), nil
+}
+
+// javaDouble writes 5.0, 1.0E7 and 1.5E-4.
+func javaDouble(x float64) string {
+	if math.IsInf(x, 0) || math.IsNaN(x) {
+		return strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(x))
+	}
+	form := byte('f')
+	if size := math.Abs(x); size >= 1e7 || size < 1e-3 && size > 0 {
+		form = 'e'
+	}
+	digits, exponent, scientific := strings.Cut(strconv.FormatFloat(x, form, -1, 64), "e")
+	if !strings.Contains(digits, ".") {
+		digits += ".0"
+	}
+	if power, _ := strconv.Atoi(exponent); scientific {
+		return fmt.Sprint(digits, "E", power)
+	}
+	return digits
 }
