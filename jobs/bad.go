@@ -21,8 +21,9 @@ type badRecord struct{ error }
 
 func (b badRecord) Unwrap() error { return b.error }
 
-// judge returns what becomes of an error of job code about a record.
-func judge[R any](t *engine.Task, record R, err error) error {
+// rejectIfBad takes the error that job code has returned for a record. A [BadRecord] is skipped if --skip-bad
+// allows that, and otherwise fails the job. Any other error is returned as it is.
+func rejectIfBad[R any](t *engine.Task, record R, err error) error {
 	if err == nil {
 		return nil
 	} else if _, isBad := errors.AsType[badRecord](err); !isBad {

@@ -78,7 +78,7 @@ func (c columnCompiler) build(t reflect.Type) (eachColumn, error) {
 		return appendedColumn(func(dst []byte, value reflect.Value) []byte {
 			return strconv.AppendFloat(dst, value.Float(), 'f', -1, bits)
 		})
-	case reflect.Int <= kind && kind <= reflect.Int64 && t.NumMethod() == 0: // and so none that package fmt would call
+	case reflect.Int <= kind && kind <= reflect.Int64 && t.NumMethod() == 0: // with no methods, package fmt would print just the number
 		return appendedColumn(func(dst []byte, value reflect.Value) []byte { return strconv.AppendInt(dst, value.Int(), 10) })
 	case reflect.Uint <= kind && kind <= reflect.Uintptr && t.NumMethod() == 0:
 		return appendedColumn(func(dst []byte, value reflect.Value) []byte { return strconv.AppendUint(dst, value.Uint(), 10) })

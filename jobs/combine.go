@@ -34,14 +34,14 @@ func returnsOwnMemory[V any](combine func(V, V) V) bool {
 	return !uses.(bool)
 }
 
-// usesGlobals has a bool for the address of each combiner's code, which takes a tenth of a second to examine.
+// usesGlobals caches the answer for each combiner, by the address of its code, because examining one takes a tenth of a second.
 var usesGlobals sync.Map
 
 // combiner implements [shuffle.Combiner], for the values that meet only once they are sorted.
 type combiner[V any] struct {
 	combine       func(V, V) V
 	copiesResults bool
-	codec         codec.Codec[V] // its own, as a spill comes while the bytes of the map's are still in use
+	codec         codec.Codec[V] // not shared with the map, whose encoded bytes are still in use when a spill starts
 	result        V
 }
 
@@ -67,11 +67,11 @@ func (c *combiner[V]) Add(next []byte) error {
 
 func (c *combiner[V]) Result() []byte { return c.codec.Encode(c.result) }
 
-// lentTable returns a table in memory that is borrowed from the sorter, and is returned if the table gives up.
-func lentTable[V any](sorter *shuffle.Sorter, size int, combine func(V, V) V, sink func([]byte, V)) *shuffle.Table[V] {
+// tableInSorter returns a table in memory that is borrowed from the sorter, and is returned if the table gives up.
+func tableInSorter[V any](sorter *shuffle.Sorter, size int, combine func(V, V) V, sink func([]byte, V)) *shuffle.Table[V] {
 	memory, giveBack := sorter.Lend(size)
 	table := shuffle.NewTable(memory, combine, sink)
-	table.GivenUp = giveBack
+	table.OnGiveUp = giveBack
 	return table
 }
 
@@ -83,7 +83,7 @@ type heapTable[V any] struct {
 	sink    func(key []byte, value V)
 	copier  *codec.Copier[V]
 
-	pages []*[valuesPerPage]V // never moved, so growing takes no more than it adds
+	pages []*[valuesPerPage]V // in pages, so that growing copies no values
 	free  []uint32
 }
 
@@ -91,7 +91,7 @@ const valuesPerPage = 64
 
 func newHeapTable[V any](t *engine.Task, sorter *shuffle.Sorter, size int, combine func(V, V) V, sink func([]byte, V)) *heapTable[V] {
 	h := &heapTable[V]{task: t, sink: sink, copier: codec.NewCopier[V]()}
-	h.indexes = lentTable(sorter, size, func(left, right uint32) uint32 {
+	h.indexes = tableInSorter(sorter, size, func(left, right uint32) uint32 {
 		result := h.at(left)
 		*result = combine(*result, *h.at(right))
 		h.release(right)

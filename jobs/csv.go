@@ -25,7 +25,7 @@ func CSV(dialect Dialect, paths ...In) Input[Row] {
 				t.Header = table.Header
 			}
 			own, order := dialect, columnOrder(table.Header, t.Header)
-			if own.Separator = table.Separator(); table.HasMarks() {
+			if own.Separator = table.Separator(); table.HasSignificantQuotes() {
 				own.order = &order
 			}
 			header := reorder(table.Header, order)
@@ -53,7 +53,7 @@ func CSV(dialect Dialect, paths ...In) Input[Row] {
 // CSVHeader returns the header of the first file that has one, even if no rows follow, as a row
 // whose fields are the names. It also returns the separator of that file.
 func CSVHeader(scope Scope, dialect Dialect, paths ...In) (header Row, separator byte, err error) {
-	err = scope.task().ReadAside(dialect.source(paths), false, func(*engine.Task) engine.ReadPiece {
+	err = scope.task().ReadSideInput(dialect.source(paths), false, func(*engine.Task) engine.ReadPiece {
 		return dialect.withTable(func(_ records.Input, table *records.Table) error {
 			if table.Header == nil {
 				return nil

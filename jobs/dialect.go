@@ -30,14 +30,14 @@ type Dialect struct {
 	// Files with a header must all have the same columns.
 	FreeFormat bool
 
-	fromFlags, readsMarks bool
-	order                 *[]int // in a row's source: as columnOrder has it for the file, if that has marks
+	fromFlags, significantQuotes bool   // as in [records.Dialect]
+	order                        *[]int // set only in a row's source, and only if its file has significant quotes: what columnOrder returns for that file
 }
 
 func (d Dialect) records() records.Dialect {
 	return records.Dialect{
 		Separator: d.Separator, Escape: d.Escape, Decimal: d.Decimal, NoHeader: d.NoHeader, FreeFormat: d.FreeFormat,
-		HeaderLine: d.HeaderLine, Comment: d.Comment, FromFlags: d.fromFlags, ReadsMarks: d.readsMarks,
+		HeaderLine: d.HeaderLine, Comment: d.Comment, FromFlags: d.fromFlags, SignificantQuotes: d.significantQuotes,
 	}
 }
 

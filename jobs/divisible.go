@@ -31,7 +31,7 @@ func (m Mapped[K, V]) Divisible() Mapped[K, V] {
 // taskCode is the job's own code that runs in a step's maps, or in its reducers.
 type taskCode struct {
 	functions  []any
-	isDeclared bool // to be divisible
+	isDeclared bool // by a call of Divisible
 	hasCleanup bool
 	// These are examined only when needed, since every task builds every earlier step.
 	combined, reduced reflect.Type // a map's values if it has a combiner, and a reducer's pairs
@@ -39,7 +39,7 @@ type taskCode struct {
 
 func (c taskCode) combinesFloats() bool { return c.combined != nil && holdsFloat(c.combined) }
 
-// keptWhole offers the declaration, unless the job is not the user's to change.
+// keptWhole says why a task is not divided. It suggests Divisible, unless the job is compiled in.
 func (c taskCode) keptWhole(kind wire.TaskKind, cause any) *wire.KeptWhole {
 	why := &wire.KeptWhole{Cause: fmt.Sprint(cause)}
 	if !slices.ContainsFunc(c.functions, isCompiledIn) {
@@ -62,10 +62,10 @@ func (c taskCode) state(ignored ...unsafe.Pointer) (*closure.State, error) {
 	return nil, nil
 }
 
-// isAPI is also true of a nil function, which stands for one of this package's.
+// isAPI reports whether a function belongs to this package, and not to the job. A nil one does.
 func isAPI(function any) bool { return reflect.ValueOf(function).IsNil() || closure.IsAPI(function) }
 
-// examine returns what keeps the tasks whole, apart from what they do as they run.
+// examine returns a function that looks in the code for a reason to keep the tasks whole. What they do as they run is left to watch.
 func (c taskCode) examine(kind wire.TaskKind) engine.Objection {
 	return func() *wire.KeptWhole {
 		state, err := c.state()

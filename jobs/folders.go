@@ -45,7 +45,7 @@ func (s Step[K, V]) WritePartitioned(d *Driver, out Out, format Format[K, V], fo
 	if err != nil {
 		return err
 	}
-	counters := maps.Clone(d.last) // of the step that the job knows of
+	counters := maps.Clone(d.last) // Counter must report the job's own step, and not the one that is added here
 	if err := Map(kept.Pairs(), func(_ *Task, pair Pair[K, V], emit Emit[K, V]) error {
 		emit(pair.Key, pair.Value)
 		return nil
@@ -56,7 +56,7 @@ func (s Step[K, V]) WritePartitioned(d *Driver, out Out, format Format[K, V], fo
 	return nil
 }
 
-// columnsOfFolders returns them as they stand in the folders' names.
+// columnsOfFolders returns the names of the columns, escaped as they are in the names of folders.
 func columnsOfFolders[K, V any](folders []Folder[K, V]) (columns []string, err error) {
 	for _, folder := range folders {
 		switch column := hive.Column(folder.Column); {
@@ -78,7 +78,7 @@ func (s Step[K, V]) shuffleToFolders(d *Driver, format Format[K, V], folders []F
 	for _, folder := range folders {
 		s = s.calling(folder.Value)
 	}
-	s.functions = append(slices.Clip(s.functions), format) // which no map calls
+	s.functions = append(slices.Clip(s.functions), format) // it is called only by the reducers, so it cannot keep the maps whole
 	s, err := s.prepared(d, format)
 	if err != nil {
 		return err
@@ -88,7 +88,7 @@ func (s Step[K, V]) shuffleToFolders(d *Driver, format Format[K, V], folders []F
 	step.IsOutput, step.TotalOrder, step.Columns = true, false, columns
 	step.KeepMapsWhole = s.last.examine(wire.Map)
 	step.KeepReducesWhole = func() *wire.KeptWhole { return &wire.KeptWhole{Cause: "it writes one file for each partition"} }
-	pairs, _ := codec.ForValue[Pair[K, V]]() // which has been checked
+	pairs, _ := codec.ForValue[Pair[K, V]]() // WritePartitioned has checked the type
 	step.Map = func(t *engine.Task, space *shuffle.Workspace, by shuffle.Partitioning) (*shuffle.Sorter, error) {
 		sorter, paths := shuffle.NewSorter(space, by, nil), newFolderPaths(folders, columns)
 		return sorter, s.produceIn(t, nil, func(key K, value V) {

@@ -11,8 +11,8 @@ import (
 	"mrw/jobs/internal/typeinfo"
 )
 
-// watchForBuffering is for a format with no end. It fails the part if the format has put a compressor in
-// front of it, or if the last pair went to a buffering writer or to a slice and not to the part.
+// watchForBuffering is for a format that has not called [AtEnd]. It fails the part if the format has put a
+// compressor in front of it, or if the last pair went to a buffering writer or to a slice and not to the part.
 func watchForBuffering[K, V any](t *engine.Task, part *bufio.Writer, write func(K, V) error) (watched func(K, V) error, end func() error) {
 	held := buffers{part: part, seen: map[any]bool{}}
 	if !isAPI(write) {
@@ -40,7 +40,7 @@ func watchForBuffering[K, V any](t *engine.Task, part *bufio.Writer, write func(
 // buffers is where a format's write function could keep pairs.
 type buffers struct {
 	part               *bufio.Writer
-	writer, compressor bool // in front of the part
+	writer, compressor bool // whether a buffering writer, or a compressor, writes to the part
 	slices             []reflect.Value
 	seen               map[any]bool // whether each pointer leads to the part
 }

@@ -13,8 +13,8 @@ import (
 	"mrw/wire"
 )
 
-// starting has each part whose format is being called. It is global, as a format is given only the part.
-var starting sync.Map // from *bufio.Writer to *startingPart
+// startingParts holds each part while its format is being called. It is global, because a format is given only the part.
+var startingParts sync.Map // from *bufio.Writer to *startingPart
 
 // startingPart is what a format can learn of its part, and say of it.
 type startingPart struct {
@@ -26,7 +26,7 @@ type startingPart struct {
 }
 
 func startingPartOf(part *bufio.Writer, caller string) (*startingPart, error) {
-	if p, isStarting := starting.Load(part); isStarting {
+	if p, isStarting := startingParts.Load(part); isStarting {
 		return p.(*startingPart), nil
 	}
 	return nil, errors.New(caller + " takes the part that a format was given, before that format returns")
@@ -86,10 +86,10 @@ func (f Format[K, V]) startPart(t *engine.Task, part *bufio.Writer, isDeclared b
 	return write, end, nil
 }
 
-// call returns no end if the format has not given itself one.
+// call calls the format. The end that it returns is nil unless the format has called [AtEnd].
 func (f Format[K, V]) call(part *bufio.Writer, p *startingPart) (write func(K, V) error, end func() error, err error) {
-	starting.Store(part, p)
-	defer starting.Delete(part)
+	startingParts.Store(part, p)
+	defer startingParts.Delete(part)
 	if write, err = f(part); err != nil || p.ends == nil {
 		return write, nil, err
 	}

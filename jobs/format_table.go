@@ -19,15 +19,15 @@ func AsTable(format TableFormat, columns []schema.Column) Format[None, schema.Ro
 		var write func(None, schema.Row) error
 		switch format {
 		case CSVFormat:
-			write, err = csvTable(',', columns, part)
+			write, err = writeCSVTable(',', columns, part)
 		case TSVFormat:
-			write, err = csvTable('\t', columns, part)
+			write, err = writeCSVTable('\t', columns, part)
 		case JSONLinesFormat:
-			write = jsonTable(columns, part)
+			write = writeJSONTable(columns, part)
 		case ParquetFormat:
-			write, err = parquetTable(columns, part)
+			write, err = writeParquetTable(columns, part)
 		case SequenceFormat:
-			write, err = sequenceTable(columns, part)
+			write, err = writeSequenceTable(columns, part)
 		default:
 			err = BadInput("%q is not a format of tables", format)
 		}
@@ -51,8 +51,8 @@ func checkNames(columns []schema.Column) error {
 	return nil
 }
 
-// parquetTable compresses pages as the job's options ask, and otherwise with Snappy.
-func parquetTable(columns []schema.Column, part *bufio.Writer) (func(None, schema.Row) error, error) {
+// writeParquetTable compresses pages as the job's options ask, and otherwise with Snappy.
+func writeParquetTable(columns []schema.Column, part *bufio.Writer) (func(None, schema.Row) error, error) {
 	p, err := startingPartOf(part, "jobs.AsTable")
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func parquetTable(columns []schema.Column, part *bufio.Writer) (func(None, schem
 	return func(_ None, row schema.Row) error { return out.Write(row) }, AtEnd(part, out.Close)
 }
 
-func jsonTable(columns []schema.Column, part *bufio.Writer) func(None, schema.Row) error {
+func writeJSONTable(columns []schema.Column, part *bufio.Writer) func(None, schema.Row) error {
 	object := &schema.Type{Kind: schema.Struct, Fields: columns}
 	return func(_ None, row schema.Row) error {
 		line, err := object.AppendJSON(part.AvailableBuffer(), schema.ItemsValue(row))
@@ -80,9 +80,9 @@ func jsonTable(columns []schema.Column, part *bufio.Writer) func(None, schema.Ro
 	}
 }
 
-// csvTable writes a null as nothing, and empty text in quotes. Readers pass over a row that is empty or repeats the header, so
+// writeCSVTable writes a null as nothing, and empty text in quotes. Readers pass over a row that is empty or repeats the header, so
 // the first field of what may be such a row is quoted too.
-func csvTable(separator byte, columns []schema.Column, part *bufio.Writer) (func(None, schema.Row) error, error) {
+func writeCSVTable(separator byte, columns []schema.Column, part *bufio.Writer) (func(None, schema.Row) error, error) {
 	var text []byte
 	var err error
 	out, names := newCSVRow(separator), schema.Names(columns)

@@ -14,11 +14,11 @@ type Input[R any] struct {
 	description string        `closure:"compared"`
 	source      engine.Source `closure:"compared"`
 	reader      func(t *engine.Task, visit func(R) error) engine.ReadPiece
-	functions   []any `closure:"compared"` // of the job's own, that the reader calls
-	err         error // with which reading it fails
+	functions   []any `closure:"compared"` // the job's own functions that the reader calls
+	err         error // if it is set, any use of the input fails with it
 
 	where       func(Condition) Input[R] // nil unless it is the rows of a table, as structs
-	loadedBytes int                      // that its reader holds for joins
+	loadedBytes int                      // the memory that its reader takes for the tables of joins
 }
 
 // Scope is a [*Driver] or a [*Task].
@@ -27,7 +27,7 @@ type Scope interface{ task() *engine.Task }
 // Each reads the whole input as a side file: in a task's [Step.Setup], say, to fill
 // a table. A worker fetches stored files once for all of the job's tasks.
 func (in Input[R]) Each(scope Scope, visit func(record R) error) error {
-	return in.readAside(scope, true, visit)
+	return in.readSideInput(scope, true, visit)
 }
 
 // Collect returns all the records. What a driver collects, every later task reads too,
@@ -40,7 +40,7 @@ func (in Input[R]) Collect(scope Scope) ([]R, error) {
 		})
 		return all, err
 	}
-	if len(in.functions) > 0 { // which may give something else each time
+	if len(in.functions) > 0 { // the job's own code may give other records each time, so these are not cached
 		all, err := collect()
 		return slices.Clip(all), err
 	}
@@ -49,7 +49,7 @@ func (in Input[R]) Collect(scope Scope) ([]R, error) {
 
 // Peek reads from the start of the input, however large, for as long as more returns true.
 func (in Input[R]) Peek(scope Scope, more func(record R) bool) error {
-	err := in.readAside(scope, false, func(record R) error {
+	err := in.readSideInput(scope, false, func(record R) error {
 		if !more(record) {
 			return engine.ErrEnough
 		}
@@ -61,12 +61,12 @@ func (in Input[R]) Peek(scope Scope, more func(record R) bool) error {
 	return err
 }
 
-func (in Input[R]) readAside(scope Scope, cached bool, visit func(R) error) error {
+func (in Input[R]) readSideInput(scope Scope, cached bool, visit func(R) error) error {
 	if in.err != nil {
 		return in.err
 	}
-	return scope.task().ReadAside(in.source, cached, func(aside *engine.Task) engine.ReadPiece {
-		return in.reader(aside, func(record R) error { return judge(aside, record, visit(record)) })
+	return scope.task().ReadSideInput(in.source, cached, func(side *engine.Task) engine.ReadPiece {
+		return in.reader(side, func(record R) error { return rejectIfBad(side, record, visit(record)) })
 	})
 }
 

@@ -58,12 +58,12 @@ func (j join[K, L, R]) measure(d *Driver, room int) (size joinTableSize, err err
 func (j join[K, L, R]) eachRight(t *engine.Task, visit func(key, value []byte) error) error {
 	keys, _ := codec.ForKey[K]() // the join has checked the types
 	values, _ := codec.ForValue[R]()
-	return t.ReadAside(j.right.source, true, func(aside *engine.Task) engine.ReadPiece {
-		return j.right.reader(aside, func(record R) error { return visit(keys.Encode(j.rightKey(record)), values.Encode(record)) })
+	return t.ReadSideInput(j.right.source, true, func(side *engine.Task) engine.ReadPiece {
+		return j.right.reader(side, func(record R) error { return visit(keys.Encode(j.rightKey(record)), values.Encode(record)) })
 	})
 }
 
-// mapSide has each reader load the right input. No function of the step captures the table, so it is no part of their state.
+// mapSide has each reader load the right input. No function of the step captures the table, so it does not keep a map from being divided.
 func (j join[K, L, R]) mapSide(size joinTableSize) Input[Joined[K, L, R]] {
 	right := j.right.source
 	return Input[Joined[K, L, R]]{
@@ -83,7 +83,8 @@ func (j join[K, L, R]) mapSide(size joinTableSize) Input[Joined[K, L, R]] {
 	}
 }
 
-// matcher returns the function that joins one left record. It decodes the key too, which so is the one that a reducer would get.
+// matcher returns the function that joins one left record. It decodes the key from its encoding, so that the
+// record has the same key as it would get from a reducer.
 func (j join[K, L, R]) matcher(table *joinTable, visit func(Joined[K, L, R]) error) func(L) error {
 	keys, _ := codec.ForKey[K]()
 	rights, _ := codec.ForValue[R]()

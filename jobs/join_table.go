@@ -21,7 +21,7 @@ const noEntry entryID = 0
 // joinEntry is a record that starts where the one before it ends.
 type joinEntry struct {
 	keyEnd, end uint32
-	next        entryID // with the same key
+	next        entryID // the next record with the same key
 }
 
 // joinTableSize is what the driver has found out about a right input.
@@ -57,7 +57,7 @@ func (t *joinTable) index() {
 	}
 }
 
-// slot returns the one that has a key, or else the free one where it belongs.
+// slot returns the slot that has a key, or else the free one where it belongs.
 func (t *joinTable) slot(key []byte) *entryID {
 	i := int(maphash.Bytes(t.seed, key) >> 32 * uint64(len(t.slots)) >> 32)
 	for t.slots[i] != noEntry && !bytes.Equal(t.key(t.slots[i]), key) {

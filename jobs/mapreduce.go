@@ -38,7 +38,7 @@ func Map[R, K, V any](input Input[R], mapper func(t *Task, record R, emit Emit[K
 			t.startInput()
 			return t.engine.ReadSplit(input.reader(t.engine, func(record R) error {
 				if err := mapper(t, record, emit); err != nil {
-					return judge(t.engine, record, err)
+					return rejectIfBad(t.engine, record, err)
 				}
 				return nil
 			}))
@@ -49,7 +49,7 @@ func Map[R, K, V any](input Input[R], mapper func(t *Task, record R, emit Emit[K
 // Union puts several inputs, each with its own mapper, into one step. Their pairs
 // count as being in this order. Say how to combine and partition them afterwards.
 func Union[K, V any](all ...Mapped[K, V]) (union Mapped[K, V]) {
-	var owners []Mapped[K, V] // of each source
+	var owners []Mapped[K, V] // for each source, the maps that read it
 	var firsts []int          // the index of that owner's first source
 	for _, m := range all {
 		if m.combine != nil || m.partition != nil || m.step.TotalOrder || m.step.Reducers != 0 {

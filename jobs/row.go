@@ -37,7 +37,8 @@ func (d *Dialect) isNull(field string) bool {
 	return strings.TrimSpace(field) == d.Null
 }
 
-// isEmptyText reports whether field i, which is empty, is marked as text by quotes. A row of nulls starts with the same mark.
+// isEmptyText reports whether field i, which is empty, is written as "", and so is empty text and not null.
+// That does not hold if all other fields are bare and empty, because a row of nulls is written with its first field in quotes.
 func (r Row) isEmptyText(i int) bool {
 	d, text := r.dialect(), r.text
 	separator := string(rune(d.Separator))

@@ -124,7 +124,7 @@ func (s *shuffled[K, V]) runMap(t *engine.Task, space *shuffle.Workspace, by shu
 	switch {
 	case sorted == nil:
 	case typeinfo.IsPointerFree(reflect.TypeFor[V]()) && shuffle.TableFits[V](size):
-		table := lentTable(sorter, size, s.combine, sort)
+		table := tableInSorter(sorter, size, s.combine, sort)
 		emit, drain = func(key K, value V) {
 			encoded := encodeKey(key)
 			noteKey(t, encoded)

@@ -11,11 +11,11 @@ import (
 // Table is files of rows whose columns are known only when the job runs. Folders
 // such as day=2026-01-05 below its paths are columns too, after those of the files.
 type Table struct {
-	paths     []In        `closure:"compared"`
-	dialect   Dialect     `closure:"compared"`
-	layout    tableLayout `closure:"compared"`
-	lendsRows bool        `closure:"compared"`
-	isWhole   bool        `closure:"compared"`
+	paths      []In        `closure:"compared"`
+	dialect    Dialect     `closure:"compared"`
+	layout     tableLayout `closure:"compared"`
+	reusesRows bool        `closure:"compared"`
+	isWhole    bool        `closure:"compared"`
 }
 
 // tableLayout is what the driver has found out about a table.
@@ -28,17 +28,17 @@ type tableLayout struct {
 type tableColumn struct {
 	schema.Column
 	IsGuess    bool        // the type was guessed from text, and not stated by the file or by the user
-	Number     schema.Type // of a guess, for the column as numbers
-	AllNumbers bool        // were the values from which it was guessed
-	IsDeclared bool
-	InFolder   bool
-	Refusal    string // says why the column cannot be read, if it cannot
+	Number     schema.Type // with IsGuess, the type that the column has if it is read as numbers
+	AllNumbers bool        // with IsGuess, whether all the sampled values were numbers
+	IsDeclared bool        // the user has set the type
+	InFolder   bool        // folders give the column, and the files do not
+	Refusal    string      // says why the column cannot be read, if it cannot
 }
 
 // OpenTable finds the format and the columns of a table. The types of CSV and JSON are guessed from some rows.
 func OpenTable(d *Driver, options TableInput, paths ...In) (t Table, err error) {
 	t.paths = paths
-	if t.layout, err = Once(d, func() (tableLayout, error) { return survey(d, options, paths) }); err != nil {
+	if t.layout, err = Once(d, func() (tableLayout, error) { return inferLayout(d, options, paths) }); err != nil {
 		return t, err
 	}
 	t.dialect, err = options.dialect(t.layout.Format)
@@ -67,7 +67,7 @@ func (t Table) Whole() Table {
 
 // Reusing returns the table for a mapper that keeps no row, which is faster: each row overwrites the one before. Its values may be kept.
 func (t Table) Reusing() Table {
-	t.lendsRows = true
+	t.reusesRows = true
 	return t
 }
 
@@ -91,7 +91,7 @@ const (
 // Select returns the rows for which a condition is true, with only these columns, and the types of those. A value that
 // does not fit its type makes its row a [BadRecord]. Folders and row groups that the condition rules out are not read.
 func (t Table) Select(condition Condition, selected ...Selected) (_ Input[schema.Row], columns []schema.Column, err error) {
-	scan := &tableScan{format: t.layout.Format, dialect: t.dialect, width: len(selected), isWhole: t.isWhole, lendsRows: t.lendsRows}
+	scan := &tableScan{format: t.layout.Format, dialect: t.dialect, width: len(selected), isWhole: t.isWhole, reusesRows: t.reusesRows}
 	for _, wanted := range selected {
 		column, err := t.column(wanted)
 		if err != nil {
@@ -119,7 +119,7 @@ func (t Table) Select(condition Condition, selected ...Selected) (_ Input[schema
 
 func (t Table) column(wanted Selected) (scanColumn, error) {
 	found := tableColumn{Column: schema.Column{Name: wanted.Name}, IsGuess: true, Number: schema.Int64}
-	if t.layout.Columns != nil { // or else there will be no row to ask it of
+	if t.layout.Columns != nil { // or else the table has no rows, and any name will do
 		i, err := Row{Header: t.Names(), source: &t.dialect}.Column(wanted.Name)
 		if err != nil && t.Format() == JSONLinesFormat {
 			return scanColumn{}, BadInput("there is no column %q: the first rows have %.60q. If later ones have it, add it with --column-type %s", wanted.Name, t.Names(), typeOption(wanted.Name))

@@ -39,19 +39,19 @@ func (d *Dialect) withPoint(number string) string {
 
 var decimalMarks = strings.NewReplacer(",", ".", ".", ",")
 
-// markedCSV is [CSV] with the marks that [csvTable] writes.
-func markedCSV(dialect Dialect, paths ...In) Input[Row] {
-	dialect.readsMarks = true
+// tableCSV is [CSV] for files in which quotes that are not needed have the meaning that [writeCSVTable] gives them.
+func tableCSV(dialect Dialect, paths ...In) Input[Row] {
+	dialect.significantQuotes = true
 	return CSV(dialect, paths...)
 }
 
 func (s *tableScan) csvInput(paths []In) Input[schema.Row] {
-	rows := markedCSV(s.dialect, paths...)
+	rows := tableCSV(s.dialect, paths...)
 	return Input[schema.Row]{description: rows.description, source: rows.source, reader: func(t *engine.Task, visit func(schema.Row) error) engine.ReadPiece {
 		var file wire.Path
 		var width int
 		var placed placement
-		slab := rowSlab{lends: s.lendsRows}
+		slab := rowSlab{reuses: s.reusesRows}
 		return rows.reader(t, func(record Row) (err error) {
 			if t.File != file || len(record.Fields) != width {
 				if placed, err = s.place(t.File, columnNames(record.Header, len(record.Fields))); err != nil {
@@ -119,8 +119,8 @@ func checkHeader(header Row, dialect Dialect) error {
 	return nil
 }
 
-// surveyCSV takes the names from the first file that has any, and guesses types from the rows of all.
-func surveyCSV(d *Driver, dialect Dialect, all, sampled []In) (columns []tableColumn, err error) {
+// inferCSVColumns takes the names from the first file that has any, and guesses types from the rows of all.
+func inferCSVColumns(d *Driver, dialect Dialect, all, sampled []In) (columns []tableColumn, err error) {
 	header, _, err := CSVHeader(d, dialect, all...)
 	if err == nil {
 		err = checkHeader(header, dialect)
@@ -130,7 +130,7 @@ func surveyCSV(d *Driver, dialect Dialect, all, sampled []In) (columns []tableCo
 	for i := 0; i < len(sampled) && err == nil; i++ {
 		var own []string
 		sample := newSample(len(sampled))
-		err = markedCSV(dialect, sampled[i]).Peek(d, func(row Row) bool {
+		err = tableCSV(dialect, sampled[i]).Peek(d, func(row Row) bool {
 			if len(own) != len(row.Fields) {
 				own = columnNames(row.Header, len(row.Fields))
 			}

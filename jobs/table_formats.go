@@ -88,7 +88,7 @@ func formatOf(d *Driver, files []store.Entry) (format TableFormat, err error) {
 	switch {
 	case bytes.HasPrefix(head, []byte("PAR1\x15")):
 		return ParquetFormat, err
-	case sequence.HasMark(head):
+	case sequence.HasMagic(head):
 		return SequenceFormat, err
 	case looksLikeJSON.Match(head):
 		return "", BadInput("%s looks like JSON, and has no extension that says so: name its format, as with --from jsonl", files[0].Path)

@@ -62,7 +62,7 @@ func (s *tableScan) jsonInput(paths []In) Input[schema.Row] {
 	}
 	return jsonObjects(paths, func(t *engine.Task, visit func(schema.Row) error) (func(string) error, error) {
 		placed, err := s.place(t.File, names)
-		members, slab := newJSONMembers(names, s.isWhole), rowSlab{lends: s.lendsRows}
+		members, slab := newJSONMembers(names, s.isWhole), rowSlab{reuses: s.reusesRows}
 		return func(line string) (err error) {
 			if err := members.read(line); err != nil {
 				return badRecord{err}
@@ -145,8 +145,8 @@ func (m *jsonMembers) read(object string) error {
 // maxJSONColumns is past any real table. Objects with more keys use them as data.
 const maxJSONColumns = 10_000
 
-// surveyJSON takes the keys in the order in which it meets them.
-func surveyJSON(d *Driver, encoding Encoding, sampled []In) (columns []tableColumn, err error) {
+// inferJSONColumns takes the keys in the order in which it meets them.
+func inferJSONColumns(d *Driver, encoding Encoding, sampled []In) (columns []tableColumn, err error) {
 	var names []string
 	var splitter jsoncodec.Splitter
 	guesses := map[string]*schema.JSONGuess{}

@@ -29,7 +29,7 @@ func openParquet(in records.Input) (*parquet.File, error) {
 // parquetInput gives a piece the row groups that start in it.
 func (s *tableScan) parquetInput(paths []In) Input[schema.Row] {
 	return Input[schema.Row]{description: "parquet", source: columnarFilesAt(paths), reader: func(t *engine.Task, visit func(schema.Row) error) engine.ReadPiece {
-		p := &parquetScan{tableScan: s, task: t, visit: visit, slab: rowSlab{lends: s.lendsRows}}
+		p := &parquetScan{tableScan: s, task: t, visit: visit, slab: rowSlab{reuses: s.reusesRows}}
 		return func(in records.Input) error {
 			if p.path != in.File {
 				if err := p.open(in); err != nil {
@@ -68,7 +68,7 @@ type parquetScan struct {
 	reader     *parquet.Reader
 	inFolders  []int // indexes of the scan's columns
 	converters []columnConverter
-	sampled    int // row groups before this one
+	sampled    int // the row groups before this index have been sampled
 }
 
 type columnConverter struct {

@@ -15,21 +15,21 @@ import (
 
 // tableScan says what is read from each file of a table, in any format.
 type tableScan struct {
-	format    TableFormat
-	dialect   Dialect
-	columns   []scanColumn
-	width     int           // the mapper gets this many of the columns, and the others are for the filter
-	filter    *where.Filter // may be nil
-	isWhole   bool          // a file with any other column is refused
-	lendsRows bool          // a row is valid only while it is visited
-	paths     []In          // the inputs, if the rows fill a struct; otherwise nil
+	format     TableFormat
+	dialect    Dialect
+	columns    []scanColumn
+	width      int           // the mapper gets this many of the columns, and the others are for the filter
+	filter     *where.Filter // may be nil
+	isWhole    bool          // a file with any other column is refused
+	reusesRows bool          // a row is valid only while it is visited
+	paths      []In          // the inputs, if the rows fill a struct; otherwise nil
 }
 
 type scanColumn struct {
 	schema.Column
-	isGuess    bool // so its text must be plain
-	isDeclared bool // by the user
-	inFolder   bool // and known not to be in the files
+	isGuess    bool // the type was guessed, so text that it would change, such as 007, does not fit
+	isDeclared bool // the user has set the type
+	inFolder   bool // folders give the column, and the files do not
 	// field is set if the column fills a struct. It finds the column by name, and parses its text.
 	field *structs.Field
 }
@@ -106,13 +106,13 @@ func (s *tableScan) keeps(row schema.Row) (bool, error) {
 
 // rowSlab makes rows, many to one allocation unless the heap is scarce.
 type rowSlab struct {
-	free  schema.Row
-	lends bool // every row has the same memory
+	free   schema.Row
+	reuses bool // every row has the same memory
 }
 
 const valuesPerSlab = 191 // which fill 3 KiB, with the allocator's header
 
-// next returns the row that take would, with whatever was last left in it.
+// next returns the memory for the next row, which is not cleared. Until take is called, it returns the same memory.
 func (s *rowSlab) next(width int) schema.Row {
 	if len(s.free) < width {
 		if s.free = nil; heap.IsScarce() {
@@ -124,9 +124,9 @@ func (s *rowSlab) next(width int) schema.Row {
 	return s.free[:width]
 }
 
-// take gives away the start of the next row.
+// take returns the first values of the row that next has returned, for the caller to keep.
 func (s *rowSlab) take(width int) (row schema.Row) {
-	if row = s.free[:width:width]; !s.lends {
+	if row = s.free[:width:width]; !s.reuses {
 		s.free = s.free[width:]
 	}
 	return row

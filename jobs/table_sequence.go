@@ -37,8 +37,8 @@ func sequenceColumns(keys, values sequence.Class) (columns []schema.Column, err 
 	return columns, err
 }
 
-// surveySequenceFiles takes the columns of the first file that has records, or else of the last.
-func surveySequenceFiles(d *Driver, files []store.Entry) (columns []tableColumn, err error) {
+// inferSequenceColumns takes the columns of the first file that has records, or else of the last.
+func inferSequenceColumns(d *Driver, files []store.Entry) (columns []tableColumn, err error) {
 	var own []schema.Column
 	for i, isEmpty := 0, true; i < len(files) && isEmpty && err == nil; i++ {
 		err = d.task().ReadListed(files[i], func(in records.Input) error {
@@ -60,7 +60,7 @@ func surveySequenceFiles(d *Driver, files []store.Entry) (columns []tableColumn,
 
 func (s *tableScan) sequenceInput(paths []In) Input[schema.Row] {
 	return Input[schema.Row]{description: "sequence files", source: columnarFilesAt(paths), reader: func(t *engine.Task, visit func(schema.Row) error) engine.ReadPiece {
-		scan := &sequenceScan{tableScan: s, task: t, visit: visit, rows: rowSlab{lends: s.lendsRows}}
+		scan := &sequenceScan{tableScan: s, task: t, visit: visit, rows: rowSlab{reuses: s.reusesRows}}
 		return t.SequenceReader(scan.read)
 	}}
 }
@@ -160,8 +160,8 @@ func (c *scanColumn) convert(v schema.Value, from *schema.Type) (converted schem
 	return converted, err
 }
 
-// sequenceTable writes two columns as keys and values: in their order, unless their names say otherwise. A lone column is the values, unless it is named key.
-func sequenceTable(columns []schema.Column, part *bufio.Writer) (func(None, schema.Row) error, error) {
+// writeSequenceTable writes two columns as keys and values: in their order, unless their names say otherwise. A lone column is the values, unless it is named key.
+func writeSequenceTable(columns []schema.Column, part *bufio.Writer) (func(None, schema.Row) error, error) {
 	keys, values := writableColumn{index: -1}, writableColumn{index: -1}
 	switch names := schema.Names(columns); {
 	case len(names) > 2:

@@ -13,9 +13,9 @@ type Task struct {
 	engine   *engine.Task
 	code     taskCode
 	extras   map[string]any // the write function of each Extra, by name
-	ends     []func() error // of their formats
+	ends     []func() error // the functions that their formats have given to AtEnd
 	file     wire.Path
-	fileName string // of that
+	fileName string // file as text, which is made once for each file
 	sawIndex bool
 }
 

@@ -84,7 +84,7 @@ func Parse[From, To any](input Input[From], parse func(record From, yield func(T
 			if err := parse(record, yield); err != nil && visitErr == nil && errors.Is(err, wire.ErrInvalid) {
 				return err
 			} else if err != nil && visitErr == nil {
-				return judge(t, record, badRecord{err})
+				return rejectIfBad(t, record, badRecord{err})
 			}
 			return visitErr
 		})

@@ -37,7 +37,7 @@ func TopN[K, V any](m Mapped[K, V], n int, compare func(a, b V) int) Step[K, V] 
 		return left
 	}
 	if n <= maxCombinedTop {
-		lists.combine = merge // and not Combine, which would take floats among the values for ones that are added
+		lists.combine = merge // Combine would take any floats in the values for sums, and keep the maps whole
 	}
 	return Reduce(lists, func(_ *Task, key K, lists iter.Seq[[]V], emit Emit[K, V]) error {
 		var top []V

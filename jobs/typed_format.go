@@ -15,12 +15,12 @@ import (
 // AsCSVOf is the [Format] that writes CSV with a header. Its columns are the fields of K and then those of V, by the rules
 // of [CSVOf], and are named in snake_case unless a tag names them. A K or a V that is not a struct is the column "key" or "value".
 func AsCSVOf[K, V any](part *bufio.Writer) (func(K, V) error, error) {
-	return typedTable[K, V](CSVFormat, part)
+	return typedFormat[K, V](CSVFormat, part)
 }
 
 // AsParquet is the [Format] that writes the columns of [AsCSVOf] as Parquet.
 func AsParquet[K, V any](part *bufio.Writer) (func(K, V) error, error) {
-	return typedTable[K, V](ParquetFormat, part)
+	return typedFormat[K, V](ParquetFormat, part)
 }
 
 // pairFields returns the columns of a pair, as fields of a [Pair].
@@ -34,7 +34,7 @@ func pairFields[K, V any]() (structs.Fields, error) {
 	return slices.Concat(keys, values.Within(unsafe.Offsetof(pair.Value))), nil
 }
 
-func typedTable[K, V any](format TableFormat, part *bufio.Writer) (func(K, V) error, error) {
+func typedFormat[K, V any](format TableFormat, part *bufio.Writer) (func(K, V) error, error) {
 	fields, err := pairFields[K, V]()
 	if err == nil {
 		err = checkNames(fields.Columns())

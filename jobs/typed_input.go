@@ -34,7 +34,7 @@ func CSVOf[T any](dialect Dialect, paths ...In) Input[T] {
 
 // Parquet reads each row of Parquet files into the struct T, by the rules of [CSVOf]. Only the columns of T are read.
 func Parquet[T any](paths ...In) Input[T] {
-	return typedInput[T](tableScan{format: ParquetFormat, paths: paths, lendsRows: true}, nil)
+	return typedInput[T](tableScan{format: ParquetFormat, paths: paths, reusesRows: true}, nil)
 }
 
 // Where returns the rows of [CSVOf] or [Parquet] for which a condition on the struct's columns is true.
@@ -103,9 +103,9 @@ func (s *tableScan) selectFields(fields structs.Fields, conditions []string) (er
 	return nil
 }
 
-// typedCSV parses every row into the same values, as no mapper sees them.
+// typedCSV reuses one row of values, since the mapper sees only the struct that is filled from it.
 func typedCSV[T any](s *tableScan, fields structs.Fields) Input[T] {
-	rows := markedCSV(s.dialect, s.paths...)
+	rows := tableCSV(s.dialect, s.paths...)
 	isPlain := s.dialect.Null == "" && s.dialect.Decimal != ',' // so most text and numbers can be taken as they stand
 	return Input[T]{description: rows.description, source: rows.source, reader: func(t *engine.Task, visit func(T) error) engine.ReadPiece {
 		var file wire.Path

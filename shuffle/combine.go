@@ -11,9 +11,9 @@ type Combiner interface {
 	Result() []byte
 }
 
-// folder passes sorted pairs to a writer, with each run of equal keys folded
+// combiningWriter passes sorted pairs to a writer, with each run of equal keys folded
 // into one pair.
-type folder struct {
+type combiningWriter struct {
 	combiner Combiner
 	limit    int
 	out      *blockWriter
@@ -26,46 +26,46 @@ type folder struct {
 	err       error
 }
 
-func (f *folder) add(pair []byte) {
+func (w *combiningWriter) add(pair []byte) {
 	key, value, _ := pairBounds(pair)
-	if len(f.first) == 0 || !bytes.Equal(f.key, pair[key:value]) {
-		f.endRun()
-		f.first = append(f.first, pair...)
-		f.key = f.first[key:value]
-	} else if f.err == nil {
-		f.fold(pair[value:])
+	if len(w.first) == 0 || !bytes.Equal(w.key, pair[key:value]) {
+		w.endRun()
+		w.first = append(w.first, pair...)
+		w.key = w.first[key:value]
+	} else if w.err == nil {
+		w.fold(pair[value:])
 	}
 }
 
-func (f *folder) fold(value []byte) {
-	if !f.folding {
-		_, firstValue, _ := pairBounds(f.first)
-		f.folding, f.unchecked, f.err = true, 0, f.combiner.Start(f.first[firstValue:])
+func (w *combiningWriter) fold(value []byte) {
+	if !w.folding {
+		_, firstValue, _ := pairBounds(w.first)
+		w.folding, w.unchecked, w.err = true, 0, w.combiner.Start(w.first[firstValue:])
 	}
-	if f.err == nil {
-		f.err = f.combiner.Add(value)
+	if w.err == nil {
+		w.err = w.combiner.Add(value)
 	}
-	if f.unchecked += len(value); f.unchecked > f.limit && f.err == nil {
-		f.result()
+	if w.unchecked += len(value); w.unchecked > w.limit && w.err == nil {
+		w.result()
 	}
 }
 
-func (f *folder) result() []byte {
-	value := f.combiner.Result()
-	if f.unchecked = 0; len(f.key)+len(value) > f.limit {
-		f.err = pairTooLarge(len(f.key)+len(value), f.limit)
+func (w *combiningWriter) result() []byte {
+	value := w.combiner.Result()
+	if w.unchecked = 0; len(w.key)+len(value) > w.limit {
+		w.err = pairTooLarge(len(w.key)+len(value), w.limit)
 	}
 	return value
 }
 
-func (f *folder) endRun() {
+func (w *combiningWriter) endRun() {
 	switch {
-	case len(f.first) == 0 || f.err != nil:
-	case f.folding:
-		f.spare = appendPair(f.spare[:0], f.key, f.result())
-		f.out.add(f.spare)
+	case len(w.first) == 0 || w.err != nil:
+	case w.folding:
+		w.spare = appendPair(w.spare[:0], w.key, w.result())
+		w.out.add(w.spare)
 	default:
-		f.out.add(f.first)
+		w.out.add(w.first)
 	}
-	f.first, f.folding = f.first[:0], false
+	w.first, w.folding = w.first[:0], false
 }

@@ -50,7 +50,7 @@ func (t *compressionTuner) observe(compressed bool, size int, elapsed time.Durat
 		t.plain = cost
 	}
 	t.bytes, t.elapsed, t.windows = 0, 0, t.windows+1
-	// The clearer the choice, the more a window of the other way costs.
+	// The larger the gap between the two ways, the more it costs to try the slower one, so the less often that is done.
 	gap := max(t.plain, t.packed) / max(min(t.plain, t.packed), lz4SecondsPerByte)
 	retry := t.packed > 0 && float64(t.windows) >= retryEvery*min(gap, maxGap)
 	if retry {

@@ -31,7 +31,7 @@ type FetchConfig struct {
 	Compression wire.Compression
 	Self        wire.WorkerID                       // outputs on this worker are read from disk
 	PathOf      func(wire.AttemptID) string         // of an output on this worker
-	Progress    func(fraction float64, bytes int64) // so far
+	Progress    func(fraction float64, bytes int64) // is told how much has been fetched so far
 }
 
 // Input is one partition of every map's output.
@@ -62,7 +62,7 @@ const (
 type fetcher struct {
 	FetchConfig
 	input   *Input
-	wanted  int // outputs, as far as is known
+	wanted  int // how many outputs there are, as far as is known yet
 	fetched int
 	planned []source
 	added   map[wire.TaskID]*source // for subtasks

@@ -5,7 +5,8 @@ import (
 	"hash/maphash"
 )
 
-// keyHead is a short key, little-endian and with its length in the last byte. Of a long key it has the hash, and longTag with the length.
+// keyHead holds a key of up to 15 bytes, little-endian and with its length in the last byte. For a longer key,
+// lo is its hash, and hi is longTag plus its length.
 type keyHead struct{ lo, hi uint64 }
 
 const (
@@ -22,7 +23,7 @@ func (h keyHead) longLength() int {
 	return int(h.hi &^ longTag)
 }
 
-// key returns the bytes of a key, of which a long one is at the start of long.
+// key returns the bytes of a key. It writes a short one to short, and takes a long one from the start of long.
 func (h keyHead) key(short *[keyHeadSize]byte, long []byte) []byte {
 	if h.hi >= longTag {
 		return long[:h.longLength()]
@@ -36,13 +37,13 @@ func (h keyHead) key(short *[keyHeadSize]byte, long []byte) []byte {
 type keyBatch struct {
 	count    uint
 	heads    [tableBatch]keyHead
-	offsets  [tableBatch]uint32 // first of each key's slot, and then of the entry that is probably its own
+	offsets  [tableBatch]uint32 // for each key, first the offset of its slot, and later that of the entry that is probably its own
 	longKeys []byte             // end to end
 }
 
 const (
 	tableBatch     = 32
-	maxBatchedKeys = 8 << 10 // bytes, but for the last key
+	maxBatchedKeys = 8 << 10 // bytes of long keys, which only the last key may exceed
 )
 
 func (b *keyBatch) add(key []byte) (isFull bool) {

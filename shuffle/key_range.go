@@ -112,8 +112,8 @@ func (s *blockSearch) firstKey() []byte {
 	return key[:min(size, uint64(len(key)))]
 }
 
-// cut finds the block, from an offset on, in which the keys before a position end. It returns
-// that block's pairs within keys, and the offset after the block or else before it.
+// cut finds the last block, from an offset on, whose first key is before a position. It returns those of the block's
+// pairs that are within keys, and the offset of the block's end if after is set, or otherwise that of its start.
 func (s *blockSearch) cut(at wire.Position, from int64, keys wire.Range, after bool) (kept []byte, offset int64) {
 	last, end := int64(-1), s.segment.Offset+s.segment.Length
 	startsBefore := func(start int64) bool {
@@ -127,7 +127,7 @@ func (s *blockSearch) cut(at wire.Position, from int64, keys wire.Range, after b
 		}
 		return start >= from && start != last
 	})
-	for next := from; ; last = next { // which ends at once, unless the list is damaged
+	for next := from; ; last = next { // this loop ends at once, unless the list of starts is damaged
 		if last >= 0 {
 			next = s.load(last)
 		}

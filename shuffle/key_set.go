@@ -80,7 +80,7 @@ func (s *keySet) rebuildIndex(size int) {
 	s.slots, s.shift = slots, shift
 }
 
-// prefetchSlots hashes the keys of a batch, and asks for their slots.
+// prefetchSlots hashes the keys of a batch, and has the processor fetch their slots into its cache.
 func (s *keySet) prefetchSlots(b *keyBatch) {
 	shift := s.shift & 63
 	for i := range min(b.count, tableBatch) {
@@ -89,7 +89,7 @@ func (s *keySet) prefetchSlots(b *keyBatch) {
 	prefetchAt(unsafe.Pointer(unsafe.SliceData(s.slots)), b.offsets[:b.count], 0)
 }
 
-// guessEntries follows the slots that prefetchSlots has asked for, and asks for their entries.
+// guessEntries reads the slots that prefetchSlots has fetched, and has the processor fetch the entries that they lead to.
 func (s *keySet) guessEntries(b *keyBatch) {
 	slots := s.slots
 	for i := range min(b.count, tableBatch) {

@@ -26,7 +26,7 @@ const (
 // sender buffers the body of a response, and writes it a chunk at a time. Its first error sticks.
 type sender struct {
 	out    io.Writer
-	coded  bool              // as lz4
+	coded  bool              // the body has the content coding lz4
 	tuner  *compressionTuner // chooses which chunks to compress; if it is nil, all are
 	filled int
 	err    error

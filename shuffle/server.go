@@ -29,7 +29,7 @@ type Server struct {
 
 const (
 	maxSenders = 8
-	maxSilence = fetchTimeout / 5 // towards a reducer that waits
+	maxSilence = fetchTimeout / 5 // how long a reducer that waits may go without any answer
 )
 
 // NewServer adds the routes of a server to mux. The outputs are the files that pathOf names.

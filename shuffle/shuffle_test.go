@@ -405,7 +405,7 @@ func TestTableThatGivesUpKeepsOrderAndReturnsItsMemory(t *testing.T) {
 	sorter := NewSorter(space, Partitioning{Count: 1}, &folding{fold: func(left, right []byte) []byte { return []byte{left[0], right[1]} }})
 	memory, giveBack := sorter.Lend(len(r.memory) / 4)
 	table := NewTable(memory, func(a, b [2]byte) [2]byte { return [2]byte{a[0], b[1]} }, func(key []byte, ends [2]byte) { sorter.Add(key, ends[:]) })
-	table.GivenUp = giveBack
+	table.OnGiveUp = giveBack
 	const keys = trialLength + 3*tableBatch
 	for i := range 2 * keys {
 		table.Add(fmt.Append(nil, i%keys), [2]byte{byte(i / keys), byte(i / keys)})

@@ -138,7 +138,7 @@ func (s *Sorter) writeSpilled(out *blockWriter) ([]extent, error) {
 // writePartitions writes one segment for each partition, from the sorted pairs
 // that source gives.
 func (s *Sorter) writePartitions(out *blockWriter, source func(partition int, sink func([]byte)) error) ([]extent, error) {
-	fold := folder{combiner: s.combine, limit: s.limit, out: out}
+	fold := combiningWriter{combiner: s.combine, limit: s.limit, out: out}
 	sink := out.add
 	if s.combine != nil {
 		sink = fold.add

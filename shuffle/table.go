@@ -16,10 +16,10 @@ type Table[V any] struct {
 	filling, hashed, located *pairBatch[V]
 
 	added, drained, passed int64
-	// GivenUp, if set, lets a table that finds few equal keys stop trying. It is called
+	// OnGiveUp, if set, lets a table that finds few equal keys stop trying. It is called
 	// when the table has been drained, and will not use its memory again.
-	GivenUp func()
-	passing bool
+	OnGiveUp func()
+	passing  bool
 }
 
 type pairBatch[V any] struct {
@@ -57,7 +57,7 @@ func (t *Table[V]) Add(key []byte, value V) {
 
 func (t *Table[V]) advanceOrGiveUp() {
 	trials := t.added / trialLength
-	if t.advance(); t.added/trialLength > trials && t.GivenUp != nil && t.drained+int64(t.keys.count) >= t.added/8*7 {
+	if t.advance(); t.added/trialLength > trials && t.OnGiveUp != nil && t.drained+int64(t.keys.count) >= t.added/8*7 {
 		t.GiveUp() // sorting a few more pairs costs less than looking up all of them
 	}
 }
@@ -111,11 +111,11 @@ func (t *Table[V]) drainEntries() {
 	t.keys.takeEntries(func(key []byte, value unsafe.Pointer) { t.sink(key, *(*V)(value)) })
 }
 
-// GiveUp drains the table, which from then on passes every pair straight to its sink. GivenUp must be set.
+// GiveUp drains the table, which from then on passes every pair straight to its sink. OnGiveUp must be set.
 func (t *Table[V]) GiveUp() {
 	if t.Drain(); !t.passing {
 		t.passing = true
-		t.GivenUp()
+		t.OnGiveUp()
 	}
 }
 

@@ -40,9 +40,9 @@ type Process struct {
 	// Irreplaceable is set where no other process could run an attempt instead.
 	Irreplaceable bool
 
-	// These save asking again. A process serves only one job.
+	// These are caches. A process serves only one job.
 	steps     []wire.StepState
-	replans   int // that the job had had when those were fetched
+	replans   int // how often the job had been planned again when steps were fetched
 	listings  map[wire.Digest][]store.Entry
 	values    map[wire.ValueKey][]byte
 	sideFiles sideCache

@@ -13,17 +13,17 @@ const skippedOutput = "_skipped"
 // that fails the job, unless the job may skip the record.
 func (t *Task) Reject(record string, reason error) error { return t.role.reject(t, record, reason) }
 
-func complaint(record string, reason error) string {
+func describeBadRecord(record string, reason error) string {
 	const shown = 200
 	return fmt.Sprintf("%v, in the record %.*q", reason, shown, record)
 }
 
 func (mapTask) reject(t *Task, record string, reason error) error {
-	switch allowed, complaint := t.Job.Options.SkipBad, complaint(record, reason); {
+	switch allowed, description := t.Job.Options.SkipBad, describeBadRecord(record, reason); {
 	case allowed == 0:
-		return wire.Errorf(wire.ErrInvalid, "%s (--skip-bad N skips up to N such records)", complaint)
+		return wire.Errorf(wire.ErrInvalid, "%s (--skip-bad N skips up to N such records)", description)
 	case t.outcome.Counters[wire.SkippedRecords] == allowed:
-		return wire.Errorf(wire.ErrInvalid, "%s, and that is more bad records than --skip-bad %d allows", complaint, allowed)
+		return wire.Errorf(wire.ErrInvalid, "%s, and that is more bad records than --skip-bad %d allows", description, allowed)
 	}
 	t.outcome.Counters[wire.SkippedRecords]++
 	if saved := t.Extra(skippedOutput, wire.PartForm{}); saved != nil {

@@ -18,16 +18,16 @@ type Objection func() *wire.KeptWhole
 
 // divisibility is what a task knows about whether its result depends on where its input begins and ends.
 type divisibility struct {
-	keptWhole *wire.KeptWhole // from what job code has done so far
-	changes   []Objection     // to what job code keeps from one record or key to the next
+	keptWhole *wire.KeptWhole // set once job code has done something that a subtask cannot
+	changes   []Objection     // each objects if job code has changed what it keeps from one record or key to the next
 }
 
-// isRecut reports whether the attempt's input is not that of one planned task.
-func (t *Task) isRecut() bool { return !t.outcome.Range.IsWhole() || t.Split.Merged }
+// hasUnplannedInput reports whether the attempt is a subtask, or a map of merged splits.
+func (t *Task) hasUnplannedInput() bool { return !t.outcome.Range.IsWhole() || t.Split.Merged }
 
 // KeepWhole is called when job code is about to do what a subtask cannot. It does not return in one.
 func (t *Task) KeepWhole(why wire.KeptWhole) {
-	if t.isRecut() {
+	if t.hasUnplannedInput() {
 		t.Abort(divisionError{why})
 	} else if t.keptWhole == nil {
 		t.keptWhole = &why
@@ -63,16 +63,17 @@ func (t *Task) checkState() error {
 	return nil
 }
 
-// EndSetup has what job code has counted before its first record or key count once for the planned task.
+// EndSetup is called before the first record or key. What Setup has added to counters must count once for each planned
+// task, so all subtasks but the first drop it, and a map of merged splits gives up.
 func (t *Task) EndSetup() {
-	if t.Split.Merged && len(t.own) > 0 {
+	if t.Split.Merged && len(t.jobCounters) > 0 {
 		t.KeepWhole(wire.KeptWhole{Cause: "its set-up adds to a counter"})
 	} else if t.Range.From != "" {
-		clear(t.own)
+		clear(t.jobCounters)
 	}
 }
 
-// cutter is a place between two records, or two groups, of a task's input.
+// cutter knows how far a task is in its input, and where the rest can be cut.
 type cutter interface {
 	// stop returns the position of the next record or key, if subtasks can start there.
 	stop() (_ wire.Position, ok bool)
@@ -124,7 +125,7 @@ func (t stepTask) objection() *wire.KeptWhole {
 		return why
 	case t.isBoundByWriting():
 		return &wire.KeptWhole{Cause: "a join would take about as long as the task does"}
-	case t.isRecut():
+	case t.hasUnplannedInput():
 		return nil // the functions have been examined
 	case t.Attempt.Task.Kind == wire.Map:
 		return t.step.KeepMapsWhole()

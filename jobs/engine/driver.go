@@ -11,13 +11,13 @@ import (
 // Driver is one run of a job's program: by the job's [driverTask], or by a map's or a reduce's [replay].
 type Driver struct {
 	*Task
-	enterStep func(index int, step *Step) error // of one of those two
+	enterStep func(index int, step *Step) error // the method of that driverTask or replay
 
 	finished, onces, prints int // how many steps, calls of Once and prints the program has had
 	outputStep              *int
 	firstErr                error     // of a step or of Once, which fails the job even if the program goes on
 	skipped                 int64     // bad records, in the steps so far
-	now                     time.Time // once it has been asked for since the last step
+	now                     time.Time // zero until Now is called after the last step
 	inOnce                  bool
 	inTask                  bool // the program has called a map or reduce function
 }

@@ -53,8 +53,8 @@ func (t *Task) ListInput(paths ...wire.Path) (files []store.Entry, err error) {
 	return files, nil
 }
 
-// pin takes the files at each path. It leaves out those that have appeared since the job
-// first listed that path, and fails if any of the others has changed or gone.
+// pin is given the files that have been found at each path. It leaves out those that have appeared
+// since the job first listed that path, and fails if any of the others has changed or gone.
 func (t *Task) pin(paths []wire.Path, found [][]store.Entry) (kept []store.Entry, err error) {
 	request := wire.PinRequest{Attempt: t.Attempt}
 	for i, path := range paths {

@@ -12,9 +12,9 @@ type mapCutter struct {
 	stepTask
 	source     Source
 	start, end int64      // the attempt's range, as offsets in the split
-	piece      wire.Piece // that is being read
+	piece      wire.Piece // the one that is being read
 	pieceAt    int64      // its offset in the split
-	afterEmpty bool       // an empty file has that offset too
+	afterEmpty bool       // the piece before it is an empty file, which has the same offset in the split
 	// offset is the next record's in the piece's file, or NoOffset if it is not known.
 	offset int64
 }

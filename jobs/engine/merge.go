@@ -34,7 +34,7 @@ func mergeSplits(step *Step, splits []wire.Split, totalBytes int64, reducers int
 		last.Hosts = slices.DeleteFunc(last.Hosts, func(host wire.Host) bool { return !slices.Contains(split.Hosts, host) })
 	}
 	for i := range merged {
-		merged[i].Merged = len(merged) < len(splits) // even one that stands alone has another index
+		merged[i].Merged = len(merged) < len(splits) // even a split that was not merged has a new index, which t.Index would show
 	}
 	return merged
 }

@@ -16,7 +16,7 @@ type Progress struct {
 	fetched  atomic.Bool
 	// due has the attempt stop at its next record or key, to update fraction and to look at subtasks.
 	due       atomic.Bool
-	subtasks  atomic.Int64 // that it has been asked to leave its work to
+	subtasks  atomic.Int64 // how many subtasks it has been asked to leave its work to
 	keptWhole atomic.Pointer[wire.KeptWhole]
 	// Watched is set once job code has asked for its context.
 	Watched  atomic.Bool

@@ -69,7 +69,7 @@ func (d publisher) publish(publication wire.Publication) error {
 			}
 		}
 		if len(report.Parts) == 0 {
-			return err // only extra outputs are
+			return err // only extra outputs are lost, and their tasks cannot run again
 		} else if err := d.rerun(report); err != nil {
 			return err
 		}

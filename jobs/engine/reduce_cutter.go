@@ -13,7 +13,7 @@ type reduceCutter struct {
 	stepTask
 	input  *shuffle.Input
 	groups *shuffle.Groups
-	group  []byte // the next
+	group  []byte // the key of the group that comes next
 }
 
 // reach is called now and then before a group. It reports whether the reducer is to stop there.

@@ -11,7 +11,7 @@ import (
 type replay struct {
 	basicRole
 	*Driver
-	ranTask bool // its own step, and has run its task
+	ranTask bool // it has reached its own step, and has run its task
 }
 
 func (r *replay) run(program Program) error {

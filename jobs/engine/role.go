@@ -22,7 +22,7 @@ type role interface {
 type basicRole struct{}
 
 func (basicRole) reject(_ *Task, record string, reason error) error {
-	return wire.Errorf(wire.ErrInvalid, "%s", complaint(record, reason))
+	return wire.Errorf(wire.ErrInvalid, "%s", describeBadRecord(record, reason))
 }
 
 func (basicRole) extraOutput(string) string { return "" }

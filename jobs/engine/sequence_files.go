@@ -9,7 +9,9 @@ import (
 	"mrw/wire"
 )
 
-// sampledRunBytes bounds the part of a run that stands for it in a sample of keys. It is more than Hadoop puts in a block.
+// A run is the records between two sync markers.
+//
+// sampledRunBytes bounds how much of a run is read for a sample of keys. It is more than Hadoop puts in a block.
 const sampledRunBytes = 2 << 20
 
 // SequenceReader visits the pairs of SequenceFiles, which are valid until visit returns. Its source must be

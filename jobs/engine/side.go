@@ -15,7 +15,7 @@ import (
 // sideReader reads a side input for a task in another role.
 type sideReader struct {
 	role
-	peeking bool // at input that maps will read too, so a bad record is left to them
+	peeking bool // maps will read this input too, so a bad record is left to them
 }
 
 func (s sideReader) reject(t *Task, record string, reason error) error {
@@ -25,33 +25,33 @@ func (s sideReader) reject(t *Task, record string, reason error) error {
 	return basicRole{}.reject(t, record, reason)
 }
 
-// ReadAside reads the whole of a source without disturbing the task's own reading
+// ReadSideInput reads the whole of a source without disturbing the task's own reading
 // or counters. If cached, small files are kept in the process, and other stored files are
 // first fetched to the worker's disk, once for all of the job's tasks there.
-func (t *Task) ReadAside(source Source, cached bool, reader func(*Task) ReadPiece) (err error) {
-	aside := t.within(sideReader{t.role, !cached})
+func (t *Task) ReadSideInput(source Source, cached bool, reader func(*Task) ReadPiece) (err error) {
+	side := t.within(sideReader{t.role, !cached})
 	defer func() {
 		if err != nil && !errors.Is(err, ErrEnough) {
-			t.Place = aside.Place
+			t.Place = side.Place
 		}
 	}()
-	aside.startSource(source, nil)
-	read := reader(aside)
+	side.startSource(source, nil)
+	read := reader(side)
 	if source.RowBytes > 0 {
 		return read(t.input(nil, wire.Piece{Length: source.Rows}))
 	}
-	files, err := aside.ListInput(source.Paths...)
+	files, err := side.ListInput(source.Paths...)
 	files = source.toRead(files)
 	for i := 0; i < len(files) && err == nil; i++ {
 		piece := pieceOf(files[i], 0, files[i].Size)
-		aside.File, aside.Offset = piece.File, NoOffset
+		side.File, side.Offset = piece.File, NoOffset
 		switch {
 		case cached && piece.Length > 0 && t.process.sideFiles.admits(files[i], t.process.Heap):
-			err = t.readFromMemory(files[i], func(file io.ReaderAt) error { return read(aside.input(file, piece)) })
+			err = t.readFromMemory(files[i], func(file io.ReaderAt) error { return read(side.input(file, piece)) })
 		case cached && piece.Length > 0 && files[i].Layout != nil:
-			err = t.readCached(files[i], func(file io.ReaderAt) error { return read(aside.input(file, piece)) })
+			err = t.readCached(files[i], func(file io.ReaderAt) error { return read(side.input(file, piece)) })
 		case piece.Length > 0 || source.Whole:
-			err = aside.readPieces(read, func(int64) { t.Progress.Report() }, piece)
+			err = side.readPieces(read, func(int64) { t.Progress.Report() }, piece)
 		}
 	}
 	return err
@@ -106,7 +106,7 @@ func (t *Task) readCached(entry store.Entry, read func(io.ReaderAt) error) error
 	return read(file)
 }
 
-// fillOnce takes a copy of the right size as whole.
+// fillOnce copies a stored file to the worker's disk, unless the copy there already has the right size.
 func (t *Task) fillOnce(file *os.File, entry store.Entry) error {
 	if info, err := file.Stat(); err != nil || info.Size() == entry.Size {
 		return err

@@ -29,7 +29,7 @@ func TestSmallSideFilesAreReadOnceWithinTheBound(t *testing.T) {
 		for round := range 2 {
 			var got []byte
 			before := disk.requests
-			err := task.ReadAside(Source{Paths: []wire.Path{path}}, true, func(*Task) ReadPiece {
+			err := task.ReadSideInput(Source{Paths: []wire.Path{path}}, true, func(*Task) ReadPiece {
 				return func(in records.Input) (err error) {
 					got, err = io.ReadAll(io.NewSectionReader(in.Data, 0, in.Length))
 					return err

@@ -15,7 +15,7 @@ import (
 
 // Step is one round of maps and, unless it is map-only, reduces.
 type Step struct {
-	Description string // of what the fields below do not show, such as types
+	Description string // for the fingerprint: what the fields below do not show, such as types
 	Sources     []Source
 	Reducers    int // the job's own choice, or zero
 	TotalOrder  bool
@@ -23,7 +23,7 @@ type Step struct {
 	// Form and Columns are as in [wire.Plan]. With Columns, the keys are the paths of folders, and Reduce is called for each.
 	Form    wire.PartForm
 	Columns []string
-	HasEnd  bool // its format has, so its parts cannot be concatenated
+	HasEnd  bool // its format has called jobs.AtEnd, so its parts cannot be concatenated
 	// IsPartitioned says that its parts are kept for joins. The rounds of a loop will have as many reducers, so a small input gets several.
 	IsPartitioned bool
 	// Variables lists what the step's functions have captured. It is nil if they need no check.

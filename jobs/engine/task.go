@@ -23,40 +23,40 @@ type Task struct {
 	Header []string // of the first file of the source being read
 	Group  []byte   // that a reducer is at, or else nil
 
-	// Tallies that are too hot for a map look-up.
+	// These counters change with every record, so they are fields and not entries of a map.
 	InputRecords, Groups, Emitted int64
 	// EmittedBytes is the size of a map's pairs, if its sorter is not given them as they were emitted.
 	EmittedBytes int64
 	Flushed      int64 // bytes, from the buffers of all its parts
 
-	process    *Process
-	role       role
-	childPeak  int64 // bytes
-	combines   bool
-	started    time.Time
-	own        map[string]*int64 // the job's counters
-	extras     map[string]*partFile
-	closers    []io.Closer
-	outcome    wire.Outcome
-	throttling sync.Mutex
-	owed       time.Duration // to the throttle
+	process     *Process
+	role        role
+	childPeak   int64 // the peak memory of any child process, in bytes
+	combines    bool
+	started     time.Time
+	jobCounters map[string]*int64
+	extras      map[string]*partFile
+	closers     []io.Closer
+	outcome     wire.Outcome
+	throttling  sync.Mutex
+	owed        time.Duration // how long throttle has yet to sleep
 
 	divisibility
 	mapCutter      *mapCutter    // in a map
 	reduceCutter   *reduceCutter // in a reduce
-	inexactOffsets bool          // it has started within a compressed file
-	writing        atomic.Int64  // nanoseconds spent on its parts
-	muted          bool          // they drop what is written
+	inexactOffsets bool          // the map has started within a compressed file, so its offsets are not those in the content
+	writing        atomic.Int64  // nanoseconds spent in writing its parts
+	muted          bool          // what is written to its parts is dropped; see WriteHeader
 }
 
 func newTask(ctx context.Context, process *Process, assigned wire.Assignment, progress *Progress) *Task {
 	return &Task{
 		Assignment: assigned, Context: ctx, Progress: progress, Place: Place{Offset: NoOffset},
-		process: process,
-		started: time.Now(),
-		own:     map[string]*int64{},
-		extras:  map[string]*partFile{},
-		outcome: wire.Outcome{Attempt: assigned.Attempt, Range: assigned.Range, Counters: wire.Counters{}},
+		process:     process,
+		started:     time.Now(),
+		jobCounters: map[string]*int64{},
+		extras:      map[string]*partFile{},
+		outcome:     wire.Outcome{Attempt: assigned.Attempt, Range: assigned.Range, Counters: wire.Counters{}},
 	}
 }
 
@@ -71,14 +71,14 @@ const maxCounterName = 200
 
 // Count adds to one of the job's own counters.
 func (t *Task) Count(name string, n int64) {
-	counter := t.own[name]
+	counter := t.jobCounters[name]
 	if counter == nil {
-		if len(t.own) == wire.MaxCounters || len(name) > maxCounterName || !strings.Contains(name, ".") {
+		if len(t.jobCounters) == wire.MaxCounters || len(name) > maxCounterName || !strings.Contains(name, ".") {
 			t.Abort(wire.Errorf(wire.ErrInvalid, `counter %.40q: a job has at most %d counters, each named "group.name" in at most %d bytes`,
 				name, wire.MaxCounters, maxCounterName))
 		}
 		counter = new(int64)
-		t.own[strings.Clone(name)] = counter
+		t.jobCounters[strings.Clone(name)] = counter
 	}
 	*counter += n
 	t.Progress.Report()
@@ -168,7 +168,7 @@ func (t *Task) finish() wire.Outcome {
 	if t.childPeak > 0 {
 		t.outcome.Counters.NotePeakMemory(t.Attempt.Task.Kind, t.childPeak)
 	}
-	for name, counter := range t.own {
+	for name, counter := range t.jobCounters {
 		t.outcome.Counters[name] = *counter
 	}
 	return t.outcome

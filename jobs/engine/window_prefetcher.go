@@ -153,11 +153,11 @@ func (a *windowPrefetcher) Open(ctx context.Context, path wire.Path) (store.Read
 	}
 	isExpected := a.opened > first
 	a.mu.Unlock()
-	if !isExpected { // the mapper's own
+	if !isExpected { // a file that the mapper opens for itself
 		return a.Store.Open(ctx, path)
 	}
 	l := a.take(first)
-	if errors.Is(l.err, wire.ErrUnavailable) { // which has been tried for long enough
+	if errors.Is(l.err, wire.ErrUnavailable) { // the store has already retried for long enough
 		return nil, l.err
 	} else if l.err != nil {
 		return a.Store.Open(ctx, path)

@@ -24,10 +24,10 @@ func readLines(t *engine.Task, file wire.Path) ([]string, error) {
 		return knownLines, nil
 	}
 	lines, size := []string{}, 0
-	err := t.ReadAside(engine.Source{Paths: []wire.Path{file}}, true, func(aside *engine.Task) engine.ReadPiece {
+	err := t.ReadSideInput(engine.Source{Paths: []wire.Path{file}}, true, func(side *engine.Task) engine.ReadPiece {
 		return func(in records.Input) error {
 			return records.Lines(in, func(line []byte, offset int64) error {
-				aside.Offset, size = offset, size+len(line)
+				side.Offset, size = offset, size+len(line)
 				switch {
 				case len(line) > maxLineBytes || bytes.IndexByte(line, 0) >= 0:
 					return invalid("a line for --each can have neither a NUL nor more than %s", humanize.IBytes(maxLineBytes))

@@ -15,7 +15,7 @@ import (
 // The zero Value is null. A method that asks for what a value does not hold returns zero.
 type Value struct {
 	_ [0]func() // == would compare addresses
-	// An integer of 64 bits or a float has the address of a mark, and its bits in n. For all
+	// An integer of 64 bits or a float has the address of a sentinel, and its bits in n. For all
 	// others, n has the shape in its top byte, and the length of what the pointer leads to below it.
 	pointer unsafe.Pointer
 	n       int64
@@ -41,15 +41,16 @@ const (
 	lengthMask = 1<<shapeShift - 1
 )
 
-var marks struct{ integer, float, empty byte }
+// sentinels are used only for their addresses.
+var sentinels struct{ integer, float, empty byte }
 
 func (v Value) shape() shape {
 	switch v.pointer {
 	case nil:
 		return nullShape
-	case unsafe.Pointer(&marks.integer):
+	case unsafe.Pointer(&sentinels.integer):
 		return intShape
-	case unsafe.Pointer(&marks.float):
+	case unsafe.Pointer(&sentinels.float):
 		return floatShape
 	}
 	return shape(v.n >> shapeShift)
@@ -57,13 +58,13 @@ func (v Value) shape() shape {
 
 func pointing(s shape, pointer unsafe.Pointer, length int) Value {
 	if length == 0 {
-		pointer = unsafe.Pointer(&marks.empty)
+		pointer = unsafe.Pointer(&sentinels.empty)
 	}
 	return Value{pointer: pointer, n: int64(s)<<shapeShift | int64(length)}
 }
 
 // IntValue returns an integer.
-func IntValue(n int64) Value { return Value{pointer: unsafe.Pointer(&marks.integer), n: n} }
+func IntValue(n int64) Value { return Value{pointer: unsafe.Pointer(&sentinels.integer), n: n} }
 
 // UintValue returns an integer.
 func UintValue(n uint64) Value {
@@ -91,7 +92,7 @@ func BoolValue(b bool) Value {
 
 // FloatValue returns a float.
 func FloatValue(x float64) Value {
-	return Value{pointer: unsafe.Pointer(&marks.float), n: int64(math.Float64bits(x))}
+	return Value{pointer: unsafe.Pointer(&sentinels.float), n: int64(math.Float64bits(x))}
 }
 
 // TextValue returns text.
@@ -109,7 +110,7 @@ func (v Value) IsNull() bool { return v.pointer == nil }
 
 // Int returns an integer, and whether the value is one that fits.
 func (v Value) Int() (int64, bool) {
-	if v.pointer == unsafe.Pointer(&marks.integer) {
+	if v.pointer == unsafe.Pointer(&sentinels.integer) {
 		return v.n, true
 	}
 	return 0, false
@@ -126,7 +127,7 @@ func (v Value) Big() *big.Int {
 
 // Float returns a float.
 func (v Value) Float() float64 {
-	if v.pointer == unsafe.Pointer(&marks.float) {
+	if v.pointer == unsafe.Pointer(&sentinels.float) {
 		return math.Float64frombits(uint64(v.n))
 	}
 	return 0

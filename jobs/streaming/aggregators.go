@@ -190,7 +190,7 @@ func (h histogram) report() (string, error) {
 	return fmt.Sprintf("%d\t%d\t%d\t%d\t%s\t%s", n, counts[0], counts[n/2], counts[n-1], javaDouble(mean), javaDouble(math.Sqrt(squares/float64(n)))), nil
 }
 
-// javaDouble writes 5.0, 1.0E7 and 1.5E-4.
+// javaDouble writes 5.0, 1.0E7 and 1.5E-4, always with the fewest digits that identify the number.
 func javaDouble(x float64) string {
 	if math.IsInf(x, 0) || math.IsNaN(x) {
 		return strings.NewReplacer("+", "", "Inf", "Infinity").Replace(fmt.Sprint(x))

@@ -19,8 +19,8 @@ type inputFormat struct {
 	separator []byte
 
 	isSequence   bool // the files are SequenceFiles
-	keepsClasses bool // and their pairs are not made Text first
-	needsText    bool // as no command makes them Text either
+	keepsClasses bool // their keys and values are not converted to Text first
+	needsText    bool // no command converts them either, so they must be Text already
 }
 
 func readInputFormat(r *propertyReader, paths []wire.Path) inputFormat {

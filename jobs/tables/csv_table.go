@@ -11,7 +11,7 @@ type table struct {
 	jobs.Input[jobs.Row]
 	header    jobs.Row // with no fields if every file is empty
 	separator byte
-	checked   *string // the first name of the last header that passed, which the rows of a file share
+	checked   *string // the address of the last header that passed check; the rows of a file share one header
 }
 
 // openTable takes a TAB as the separator if all the files are TSV.
@@ -31,7 +31,7 @@ func openTable(d *jobs.Driver, flags jobs.TableFlags, files jobs.TableFiles, in 
 
 func (t *table) column(name string) (int, error) {
 	if t.header.Fields == nil {
-		return 0, nil // there will be no row to ask it of
+		return 0, nil // the table has no rows, so any name will do
 	}
 	return t.header.Column(name)
 }

@@ -11,7 +11,7 @@ import (
 // groupCache is the mapper of group. It adds up the rows of recent groups itself, which is
 // several times as fast as giving each row to a combiner.
 type groupCache struct {
-	keys       int // the first columns of each row
+	keys       int // how many columns at the start of each row are its keys
 	aggregates []aggregate
 
 	slots   *[1 << slotBits]uint16 // a hash table with linear probing, of the entries' indexes plus one
@@ -31,7 +31,7 @@ type groupCache struct {
 // cacheEntry is a group, with its keys and tallies, or one value of a --distinct in a group.
 type cacheEntry struct {
 	owner           entryOwner
-	values, tallies int32 // where its own start
+	values, tallies int32 // the indexes at which its values and its tallies start
 }
 
 // entryOwner is zero for a group. For a value, it is the indexes of its group's entry and of its aggregate, each plus one.
@@ -129,10 +129,10 @@ func (c *groupCache) flush(_ *jobs.Task, emit jobs.Emit[groupKey, partial]) erro
 	return nil
 }
 
-// emitRow is for an empty cache.
+// emitRow emits a row without caching it. The cache must be empty, because its first tallies are used as scratch space.
 func (c *groupCache) emitRow(row schema.Row, emit jobs.Emit[groupKey, partial]) {
 	key, tallies := c.keyOf(row), c.tallies[:len(c.aggregates)]
-	var onlyValues bool // which tell the reducer of the group, so it needs no tallies
+	var onlyValues bool // every aggregate has emitted a value of --distinct, so the reducer learns of the group without its tallies
 	for i := range tallies {
 		if a := &c.aggregates[i]; a.function == countDistinct && !row[a.column].IsNull() {
 			c.emitValue(key, i, row[a.column], emit)

@@ -11,7 +11,7 @@ import (
 	"mrw/jobs"
 )
 
-// A key's rows of RIGHT come first and are buffered. Those of LEFT then stream past them.
+// side is LEFT or RIGHT. In a reducer, a key's rows of RIGHT come first and are buffered, and those of LEFT then stream past them.
 type side uint8
 
 const (

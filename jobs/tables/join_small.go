@@ -7,7 +7,7 @@ import (
 	"mrw/jobs"
 )
 
-// A side is small if neither its files nor its [rowIndex] take more than this. That is half of the heap of the smallest task.
+// A side is small if neither its files nor its [smallSideIndex] take more than this. That is half of the heap of the smallest task.
 const maxSmallSide = 6 << 20
 
 // smallSide is what the driver has found by reading a side.
@@ -47,8 +47,8 @@ func (in joinInput[R]) hasRows(d *jobs.Driver) (found bool) {
 
 var errNotSmall = errors.New("the side is not small")
 
-// findSmallSide leaves a side that cannot be read to the shuffle, whose maps will skip its bad records or report
-// them. So it does a join whose other side has no rows, which might have no map to write a part.
+// findSmallSide looks for a side that every map can load. It passes over one with a bad record, which only a map that has it as its
+// input can skip or report. It also finds none if the other side has no rows, because there might then be no map to write a part.
 func (j *joiner[R, K, V]) findSmallSide(d *jobs.Driver) (smallSide, error) {
 	candidates := []side{right}
 	if j.kind == "inner" && j.sides[left].size < j.sides[right].size {
@@ -80,7 +80,7 @@ func (j *joiner[R, K, V]) findSmallSide(d *jobs.Driver) (smallSide, error) {
 
 // inMaps has each map of the other side read the small one.
 func (j *joiner[R, K, V]) inMaps(small smallSide) jobs.Step[K, V] {
-	var index *rowIndex
+	var index *smallSideIndex
 	return mapRows(j.sides[1-small.Side], func(t *jobs.Task, compared string, row joinRow, emit jobs.Emit[K, V]) (err error) {
 		var pairs int64
 		for at := index.first(compared); at != 0 && err == nil; at = index.rows[at].next {
@@ -97,7 +97,7 @@ func (j *joiner[R, K, V]) inMaps(small smallSide) jobs.Step[K, V] {
 		}
 		return err
 	}).Setup(func(t *jobs.Task) error {
-		index = newRowIndex(small.Rows, small.Bytes)
+		index = newSmallSideIndex(small.Rows, small.Bytes)
 		err := j.sides[small.Side].each(t, sideCounts{}, func(compared string, row joinRow) error {
 			if !j.isNull(compared) {
 				index.add(compared, row)

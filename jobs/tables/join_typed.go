@@ -52,8 +52,8 @@ func joinTyped(d *jobs.Driver, args joinArgs, both [2]sideArgs) error {
 	if writesOwn {
 		columns[0].Type = l.columns[l.writtenAt].Type
 	}
-	columns = append(columns, without(l.columns, l.writtenAt)...)
-	for _, column := range without(r.columns, r.writtenAt) {
+	columns = append(columns, withoutColumn(l.columns, l.writtenAt)...)
+	for _, column := range withoutColumn(r.columns, r.writtenAt) {
 		for own := column.Name; slices.Contains(schema.Names(columns), column.Name) || column.Name != own && slices.Contains(r.Names(), column.Name); {
 			column.Name += rightSuffix
 		}
@@ -128,7 +128,7 @@ func selectSide(table jobs.Table, args sideArgs, output jobs.TableOutput) (s typ
 	return s, err
 }
 
-func without(columns []schema.Column, i int) []schema.Column {
+func withoutColumn(columns []schema.Column, i int) []schema.Column {
 	if i < 0 {
 		return columns
 	}
@@ -137,7 +137,7 @@ func without(columns []schema.Column, i int) []schema.Column {
 
 func (s typedSide) input(keys keyMatch, writesOwn bool) joinInput[schema.Row] {
 	in := joinInput[schema.Row]{textKeys: s.args.textKeys, records: s.rows, size: s.Size()}
-	in.missing, _ = make(schema.Row, len(without(s.columns, s.writtenAt))).AppendBinary(nil)
+	in.missing, _ = make(schema.Row, len(withoutColumn(s.columns, s.writtenAt))).AppendBinary(nil)
 	convert := keys.converter(s.key)
 	var compared, written, others []byte
 	in.cut = func(c counter, row schema.Row) (string, joinRow, error) {

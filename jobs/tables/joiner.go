@@ -12,7 +12,7 @@ type joiner[R, K, V any] struct {
 	sides    [2]joinInput[R]
 	kind     string // inner, left or outer
 	anyOrder bool
-	null     string // the key that has no partner, unless it is empty
+	null     string // unless it is empty, this key stands for null, and matches no other
 	advice   string // for a join that pairs nothing
 	emit     func(emit jobs.Emit[K, V], key string, others joined) error
 }

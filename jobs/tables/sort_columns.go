@@ -31,7 +31,7 @@ func (args sortArgs) columnKeys() (keys []columnKey) {
 }
 
 // Missing values sort last, in either direction.
-const presentMark, missingMark = 0, 1
+const presentTag, missingTag = 0, 1
 
 // appendField appends the key of a row's field i.
 func (k *columnKey) appendField(dst []byte, row *jobs.Row, i int) (_ []byte, err error) {
@@ -40,21 +40,21 @@ func (k *columnKey) appendField(dst []byte, row *jobs.Row, i int) (_ []byte, err
 		text, err = row.Number(i)
 	}
 	if row.IsNull(i) || k.numeric && text == "" {
-		return append(dst, missingMark), err
+		return append(dst, missingTag), err
 	} else if k.numeric {
-		return k.directed(appendScientific(append(dst, presentMark), text), len(dst)+1), nil
+		return k.directed(appendScientific(append(dst, presentTag), text), len(dst)+1), nil
 	}
-	return k.directed(appendText(append(dst, presentMark), text), len(dst)+1), nil
+	return k.directed(appendText(append(dst, presentTag), text), len(dst)+1), nil
 }
 
-// appendValue takes a numeric key for text that is to be read as a number.
+// appendValue appends the key of a typed value. Here k.numeric is set only for text that is to be read as a number.
 func (k *columnKey) appendValue(dst []byte, v schema.Value) ([]byte, error) {
 	if v.IsNull() {
-		return append(dst, missingMark), nil
+		return append(dst, missingTag), nil
 	} else if k.numeric {
 		return k.appendField(dst, &jobs.Row{Fields: []string{v.Text()}, Header: []string{k.name}}, 0)
 	}
-	return k.directed(v.AppendKey(append(dst, presentMark)), len(dst)+1), nil
+	return k.directed(v.AppendKey(append(dst, presentTag)), len(dst)+1), nil
 }
 
 func (k *columnKey) directed(key []byte, start int) []byte {

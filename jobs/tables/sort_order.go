@@ -13,7 +13,7 @@ func ordered[R, V any](args sortArgs, input jobs.Input[R], appendKey func([]byte
 	decode func([]byte) (V, error),
 ) jobs.Step[jobs.None, V] {
 	var key []byte
-	var best *shortlist // nil unless there is a limit
+	var best *topRows // nil unless there is a limit
 	keyed := jobs.Map(input, func(_ *jobs.Task, record R, emit jobs.Emit[[]byte, []byte]) (err error) {
 		if key, err = appendKey(key[:0], record); err != nil || best != nil && !best.admits(key) {
 			return err
@@ -49,7 +49,7 @@ func ordered[R, V any](args sortArgs, input jobs.Input[R], appendKey func([]byte
 	}
 	room = *args.Limit
 	keyed = keyed.Setup(func(*jobs.Task) error {
-		best = &shortlist{limit: int(min(*args.Limit, math.MaxInt)), unique: args.Unique}
+		best = &topRows{limit: int(min(*args.Limit, math.MaxInt)), unique: args.Unique}
 		return nil
 	}).Cleanup(func(_ *jobs.Task, emit jobs.Emit[[]byte, []byte]) error {
 		best.prune()

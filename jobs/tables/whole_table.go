@@ -7,7 +7,8 @@ import (
 	"mrw/jobs/schema"
 )
 
-// wholeTable is all the columns of a table, as they go to the output, and then those that are read again as keys of another type.
+// wholeTable selects all the columns of a table, as they go to the output. A key that is compared as another type is
+// selected a second time, after those.
 type wholeTable struct {
 	jobs.Table
 	selected []jobs.Selected
@@ -21,7 +22,7 @@ func selectWhole(table jobs.Table, output jobs.TableOutput) (t *wholeTable, err 
 	return t, err
 }
 
-// typeOf returns the type that a column has if it is read so.
+// typeOf returns the type that a column has if it is read in this way.
 func (t *wholeTable) typeOf(name string, as jobs.Reading) (schema.Type, error) {
 	_, columns, err := t.Select("", jobs.Selected{Name: name, As: as})
 	if err != nil {

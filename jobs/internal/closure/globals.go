@@ -123,7 +123,7 @@ var library struct {
 	next int // in allFunctions
 }
 
-// libraryUses reports whether the standard library names a variable, which so cannot be the program's.
+// libraryUses reports whether the standard library names a variable, which then cannot be the program's.
 func libraryUses(variable uintptr) bool {
 	library.Lock()
 	defer library.Unlock()

@@ -10,7 +10,7 @@ import (
 type leafReader struct {
 	*node
 	pageReader
-	column string // that it is a part of
+	column string // the name of the column that the leaf belongs to
 
 	inChunk int64 // entries that have not been decoded
 	inPage  int

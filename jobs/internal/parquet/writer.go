@@ -27,8 +27,8 @@ type Writer struct {
 	columns []*fieldWriter
 	leaves  []*leafWriter
 
-	rows     int64 // that wait
-	buffered int   // their bytes
+	rows     int64 // in the row group that is being made
+	buffered int   // the size of those rows, in bytes
 }
 
 // NewWriter writes nothing yet. Every column is optional.

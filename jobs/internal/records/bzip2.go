@@ -25,7 +25,7 @@ func readBzip2(file *compressedFile) io.Reader {
 // zeroCounter adds two zeros to a file that ends with one, so that even one byte of padding gives [errAfterBzip2].
 type zeroCounter struct {
 	*bufio.Reader
-	zeros int // that were read last
+	zeros int // how many of the last bytes were zeros
 	added int
 }
 

@@ -10,14 +10,14 @@ import (
 
 // Sizes are in bits. Only a stream starts on a byte, and nothing gives a block's length.
 //
-//	stream = "BZh" level:8 block... endMark:48 checksum:32 padding
-//	block  = blockMark:48 checksum:32 randomized:1 origin:24 ranges:16 ...
+//	stream = "BZh" level:8 block... endMagic:48 checksum:32 padding
+//	block  = blockMagic:48 checksum:32 randomized:1 origin:24 ranges:16 ...
 //
 // A block's checksum covers its content. A stream's covers those of its blocks, so no piece can check it.
 // Each bit of ranges says whether the block has any of 16 byte values.
 const (
-	bzip2BlockMark  = 0x314159265359
-	bzip2EndMark    = 0x177245385090
+	bzip2BlockMagic = 0x314159265359
+	bzip2EndMagic   = 0x177245385090
 	bzip2HeaderSize = 32
 	bzip2EndSize    = 48 + 32
 	bzip2LastRange  = bzip2HeaderSize + 48 + 32 + 1 + 24 + 15 // in the first block
@@ -32,16 +32,16 @@ func isBzip2(in Input) (bool, error) {
 
 // bzip2LacksUTF16Mark reports whether the first block has no byte from 0xf0 up.
 func bzip2LacksUTF16Mark(stored []byte) bool {
-	return bzip2Mark.Match(stored) && len(stored) > bzip2LastRange/8 && stored[bzip2LastRange/8]<<(bzip2LastRange%8)&0x80 == 0
+	return bzip2Magic.Match(stored) && len(stored) > bzip2LastRange/8 && stored[bzip2LastRange/8]<<(bzip2LastRange%8)&0x80 == 0
 }
 
-// markAt returns the 48 bits that start up to 16 bits into data, which must have 8 bytes.
-func markAt(data []byte, bit bitOffset) uint64 { return binary.BigEndian.Uint64(data) << bit >> 16 }
+// magicAt returns the 48 bits that start up to 16 bits into data, which must have 8 bytes.
+func magicAt(data []byte, bit bitOffset) uint64 { return binary.BigEndian.Uint64(data) << bit >> 16 }
 
 func indexBzip2Block(data []byte) bitOffset {
 	for i := 0; i+8 <= len(data); i++ {
 		for bit := range bitOffset(8) {
-			if markAt(data[i:], bit) == bzip2BlockMark {
+			if magicAt(data[i:], bit) == bzip2BlockMagic {
 				return bitsIn(int64(i)) + bit
 			}
 		}
@@ -68,12 +68,12 @@ func (b *bzip2Blocks) next() (io.Reader, error) {
 		case err != nil:
 		case !b.inStream && bzip2Header.Match(head):
 			err, b.inStream = b.skip(bzip2HeaderSize), true
-		case b.inStream && markAt(head, b.bit) == bzip2BlockMark:
+		case b.inStream && magicAt(head, b.bit) == bzip2BlockMagic:
 			return b.decode(), b.file.checkStop(b.bit)
-		case b.inStream && markAt(head, b.bit) == bzip2EndMark:
+		case b.inStream && magicAt(head, b.bit) == bzip2EndMagic:
 			err = b.endStream()
 		default:
-			err = errNoBzip2Mark
+			err = errNoBzip2Magic
 		}
 		if err != nil {
 			return nil, err
@@ -81,7 +81,7 @@ func (b *bzip2Blocks) next() (io.Reader, error) {
 	}
 }
 
-var errNoBzip2Mark = bzip2.StructuralError("bad magic value")
+var errNoBzip2Magic = bzip2.StructuralError("bad magic value")
 
 func (b *bzip2Blocks) skip(bits bitOffset) error {
 	bits += b.bit
@@ -115,28 +115,28 @@ func (b *bzip2Blocks) decode() io.Reader {
 			return n, noEOF(err)
 		}
 		_, _ = b.file.Discard(source.next - 1) // which are in the buffer
-		if err := b.skipToMark(); err != nil {
+		if err := b.skipToMagic(); err != nil {
 			return n, err
 		}
 		return n, io.EOF
 	})
 }
 
-// skipToMark consumes what is left of a block, which is from one to eight bits.
-func (b *bzip2Blocks) skipToMark() error {
+// skipToMagic consumes what is left of a block, which is from one to eight bits.
+func (b *bzip2Blocks) skipToMagic() error {
 	head, err := peek(b.file.Reader, 8)
 	if err != nil {
 		return err
 	}
 	for bits := bitOffset(1); bits <= 8; bits++ {
-		if mark := markAt(head, b.bit+bits); mark == bzip2BlockMark || mark == bzip2EndMark {
+		if magic := magicAt(head, b.bit+bits); magic == bzip2BlockMagic || magic == bzip2EndMagic {
 			return b.skip(bits)
 		}
 	}
-	return errNoBzip2Mark
+	return errNoBzip2Magic
 }
 
-// errBlockEnd stops a decoder that has verified a block's checksum, and asks for the next mark.
+// errBlockEnd stops a decoder that has verified a block's checksum, and asks for the next magic number.
 var errBlockEnd = errors.New("the end of the block")
 
 // shiftedBlock reads a stream's header, and then a file from some bits into its next byte.

@@ -16,12 +16,12 @@ func packBzip2(texts ...string) string {
 		if text != "" {
 			checksum := bzip2Checksum(text)
 			combined = bits.RotateLeft32(combined, 1) ^ checksum
-			w.write(bzip2BlockMark, 48)
+			w.write(bzip2BlockMagic, 48)
 			w.write(uint64(checksum), 32)
 			w.writeBlock(shortenRuns(text))
 		}
 	}
-	w.write(bzip2EndMark, 48)
+	w.write(bzip2EndMagic, 48)
 	w.write(uint64(combined), 32)
 	return string(w.data)
 }

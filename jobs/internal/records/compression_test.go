@@ -82,7 +82,7 @@ func TestWhatTheFormatsOwnProgramsReadIsRead(t *testing.T) {
 	}
 	for _, s := range samples {
 		for _, padding := range []int{0, 1, 2, 3, 4, 100_000} {
-			if padding%4 == 0 || !strings.HasPrefix(s.member, xzMark) {
+			if padding%4 == 0 || !strings.HasPrefix(s.member, xzMagic) {
 				check(s.name, s.member+zeros(padding), 1)
 			}
 		}
@@ -92,7 +92,7 @@ func TestWhatTheFormatsOwnProgramsReadIsRead(t *testing.T) {
 	}
 	check("a.xz", ofXZ+zeros(8)+packXZ("", 1<<12)+ofXZInBlocks+zeros(4), 2)
 	check("a.zst", skippable+ofZstdLong31+skippable+skippable+ofPzstd+skippable, 2)
-	check("a.lz4", skippable+ofLegacyLZ4+ofLZ4WithChecksum+skippable+lz4LegacyMark+ofLegacyLZ4+skippable, 3)
+	check("a.lz4", skippable+ofLegacyLZ4+ofLZ4WithChecksum+skippable+lz4LegacyMagic+ofLegacyLZ4+skippable, 3)
 	check("a.lz4", skippable, 0)
 	check("a.lzma", ofLZMA[:5]+zeros(8+5), 0)
 	check("a.gz", ofBgzip+compress(wire.Gzip, twoLines), 2)

@@ -18,7 +18,7 @@ const (
 // otherSpaces are the first bytes of the characters that [Blanks] also stands for, beside spaces and TABs.
 const otherSpaces = "\v\f\xc2\xe1\xe2\xe3"
 
-// rowIndex finds the fields of plain rows with bit masks, as in Langdale and Lemire's simdjson. In a plain row,
+// plainRowIndex finds the fields of plain rows with bit masks, as in Langdale and Lemire's simdjson. In a plain row,
 //
 //   - a quote opens a field, closes one just before its end, or is doubled within one;
 //   - no escape is quoted, and in a free format no line end;
@@ -26,7 +26,7 @@ const otherSpaces = "\v\f\xc2\xe1\xe2\xe3"
 //
 // So the parity of the quotes says which bytes are quoted. It is neither a comment nor too long, and it needs
 // no conversion. [scanner.line] and [syntax.fields] define how any row is read, and must agree about these.
-type rowIndex struct {
+type plainRowIndex struct {
 	table *Table
 
 	ends    []uint16 // the offset of the separator or the LF after each field
@@ -37,7 +37,7 @@ type rowIndex struct {
 // doubledQuote is the second of two quotes that stand for one.
 type doubledQuote struct{ offset, field uint16 }
 
-// hasPlainRows is false for the rare syntax that a [rowIndex] does not know.
+// hasPlainRows is false for the rare syntax that a [plainRowIndex] does not know.
 func (t *Table) hasPlainRows() bool {
 	s := t.syntax
 	return !t.crEnds && (s.separator < utf8.RuneSelf || s.separator == Blanks && s.trimmed) &&
@@ -74,7 +74,7 @@ func (c *byteClasses) classify(text []byte, s syntax) {
 }
 
 // build indexes the plain rows with which a scanner's window starts. It leaves out the window's last, partial block.
-func (x *rowIndex) build(s *scanner) {
+func (x *plainRowIndex) build(s *scanner) {
 	x.ends, x.doubled, x.rows = x.ends[:0], x.doubled[:0], x.rows[:0]
 	text := s.window[:min(len(s.window)&^(blockSize-1), maxIndexed)]
 	var classes byteClasses
@@ -134,14 +134,14 @@ func appendOffsets(offsets []uint16, mask uint64, base int) []uint16 {
 	}
 }
 
-// mayBeSpecial is the quick part of [rowIndex.isSpecial], for a row that starts with this byte.
-func (x *rowIndex) mayBeSpecial(first byte, s *scanner) bool {
+// mayBeSpecial is the quick part of [plainRowIndex.isSpecial], for a row that starts with this byte.
+func (x *plainRowIndex) mayBeSpecial(first byte, s *scanner) bool {
 	comment := x.table.dialect.Comment
 	return first == byteOrderMark[0] || s.charset.name != "" || comment != "" && (first == comment[0] || first <= ' ')
 }
 
 // isSpecial reports whether a row is a comment, or has bytes that are to be dropped, converted or refused.
-func (x *rowIndex) isSpecial(row []byte, s *scanner) bool {
+func (x *plainRowIndex) isSpecial(row []byte, s *scanner) bool {
 	switch {
 	case bytes.HasPrefix(row, byteOrderMark) || x.table.isComment(row) || len(s.comment) > 0 && bytes.HasPrefix(row, s.comment):
 		return true

@@ -75,7 +75,7 @@ func TestWhatIsNotTextIsRefusedByName(t *testing.T) {
 	for _, c := range []struct{ name, content, want string }{
 		{"a", "\xfd7zXZ\x00...", "xz"},
 		{"a.txt", "PK\x03\x04...", "zip"},
-		{"a", snappyMark + "words", "name it .snappy"},
+		{"a", snappyMagic + "words", "name it .snappy"},
 		{"a.lzo", "words", "LZO"},
 		{"a.lz4", "\x00\x00\x00\x05words", "Hadoop's framing"},
 		{"part-r-00000", "SEQ\x06...", "SequenceFileAsTextInputFormat"},

@@ -36,14 +36,14 @@ func readGzip(file *compressedFile) io.Reader {
 	})
 }
 
-// header = mark:4 time:4 flags:1 system:1 extraSize:2 extra
+// header = magic:4 time:4 flags:1 system:1 extraSize:2 extra
 const (
-	bgzfMark        = "\x1f\x8b\x08\x04" // gzip's, with an extra field and no name
+	bgzfMagic       = "\x1f\x8b\x08\x04" // gzip's, with an extra field and no name
 	bgzfFieldOffset = 12
 )
 
 func isBGZFHeader(head []byte) bool {
-	return len(head) > bgzfFieldOffset && bytes.HasPrefix(head, []byte(bgzfMark)) && bytes.HasPrefix(head[bgzfFieldOffset:], bgzfField)
+	return len(head) > bgzfFieldOffset && bytes.HasPrefix(head, []byte(bgzfMagic)) && bytes.HasPrefix(head[bgzfFieldOffset:], bgzfField)
 }
 
 func isBGZF(in Input) (bool, error) {
@@ -51,7 +51,7 @@ func isBGZF(in Input) (bool, error) {
 	return isBGZFHeader(head), err
 }
 
-func indexBGZF(data []byte) bitOffset { return indexHeader(data, bgzfMark, isBGZFHeader) }
+func indexBGZF(data []byte) bitOffset { return indexHeader(data, bgzfMagic, isBGZFHeader) }
 
 // readZlib reads Hadoop's .deflate.
 func readZlib(file *compressedFile) io.Reader {

@@ -13,7 +13,7 @@ import (
 	"github.com/pierrec/lz4/v4"
 )
 
-// HadoopBlocks decodes the framing of Hadoop's SnappyCodec and Lz4Codec, which has no mark and no checksum:
+// HadoopBlocks decodes the framing of Hadoop's SnappyCodec and Lz4Codec, which has no magic number and no checksum:
 //
 //	stream = block...
 //	block  = contentSize:u32 chunk...   as many chunks as hold that content
@@ -137,11 +137,11 @@ func readHadoopBlocks(file *compressedFile, isLZ4 bool) io.Reader {
 	})
 }
 
-// snappyMark starts snappy's own framing. As the size of one of Hadoop's blocks, it would be negative.
-const snappyMark = "\xff\x06\x00\x00sNaPpY"
+// snappyMagic starts snappy's own framing. As the size of one of Hadoop's blocks, it would be negative.
+const snappyMagic = "\xff\x06\x00\x00sNaPpY"
 
 func readSnappy(file *compressedFile) io.Reader {
-	if head, _ := file.Peek(len(snappyMark)); bytes.Equal(head, []byte(snappyMark)) {
+	if head, _ := file.Peek(len(snappyMagic)); bytes.Equal(head, []byte(snappyMagic)) {
 		return s2.NewReader(file, s2.ReaderMaxBlockSize(64<<10))
 	}
 	return readHadoopBlocks(file, false)

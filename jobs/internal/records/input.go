@@ -44,8 +44,8 @@ const decodedSampleBytes = 64 << 10
 type span struct {
 	io.Reader
 	offset, end int64
-	decoded     bool   // and so from the beginning
-	head        []byte // of a file of text, decompressed
+	decoded     bool   // the file is decompressed or converted, so the span starts at its beginning
+	head        []byte // the first bytes of a file of text, decompressed
 	charset     charset
 	ahead       *readAhead // if the file is compressed
 

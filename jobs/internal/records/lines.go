@@ -80,8 +80,8 @@ type scanner struct {
 	window   []byte // loaded and not yet consumed
 	atEOF    bool
 	unended  bool // the last line ran into the end of the file
-	hasCR    bool // else the search for LF alone is enough
-	inQuotes bool // at the end of the window
+	hasCR    bool // the window has a CR; without one, it is enough to search for LF
+	inQuotes bool // the window ends within a quoted field
 }
 
 func newScanner(in Input, from span, bufferSize int64) *scanner {

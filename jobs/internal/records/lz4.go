@@ -10,12 +10,12 @@ import (
 	"github.com/pierrec/lz4/v4"
 )
 
-// frame  = mark:4 flags:1 blockSize:1 [contentSize:8] [dictionary:4] checksum:1 block... 0:u32 [checksum:4]
+// frame  = magic:4 flags:1 blockSize:1 [contentSize:8] [dictionary:4] checksum:1 block... 0:u32 [checksum:4]
 // block  = size:u32 data [checksum:4]; the size's top bit marks data that is not compressed
-// legacy = mark:4 (size:u32 data)...
+// legacy = magic:4 (size:u32 data)...
 const (
-	lz4Mark       = "\x04\x22\x4d\x18"
-	lz4LegacyMark = "\x02\x21\x4c\x18"
+	lz4Magic       = "\x04\x22\x4d\x18"
+	lz4LegacyMagic = "\x02\x21\x4c\x18"
 
 	lz4HasDictionary      = 1 << 0
 	lz4HasContentChecksum = 1 << 2
@@ -24,9 +24,9 @@ const (
 )
 
 // readLZ4 gives the decoder one frame at a time, as it cannot find the end of a legacy frame.
-// A file that starts with no mark is in Hadoop's framing.
+// A file that starts with no magic number is in Hadoop's framing.
 func readLZ4(file *compressedFile) io.Reader {
-	if head, _ := file.Peek(4); !isSkippable(head) && string(head) != lz4Mark && string(head) != lz4LegacyMark {
+	if head, _ := file.Peek(4); !isSkippable(head) && string(head) != lz4Magic && string(head) != lz4LegacyMagic {
 		return readHadoopBlocks(file, true)
 	}
 	decoder := lz4.NewReader(nil)
@@ -34,12 +34,12 @@ func readLZ4(file *compressedFile) io.Reader {
 		switch head, _ := file.Peek(5); {
 		case isSkippable(head):
 			content, err = skipFrame(file.Reader)
-		case bytes.HasPrefix(head, []byte(lz4LegacyMark)):
+		case bytes.HasPrefix(head, []byte(lz4LegacyMagic)):
 			decoder.Reset(io.MultiReader(exactly(file, 4), blocks(file.Reader, peekLegacyLZ4Block)))
 			content = decoder
 		case len(head) < 5:
 			err = io.ErrUnexpectedEOF
-		case bytes.HasPrefix(head, []byte(lz4Mark)):
+		case bytes.HasPrefix(head, []byte(lz4Magic)):
 			decoder.Reset(lz4Frame(file.Reader, head[4]))
 			content = decoder
 		default:
@@ -69,7 +69,7 @@ func lz4Frame(r *bufio.Reader, flags byte) io.Reader {
 	}))
 }
 
-// peekLegacyLZ4Block ends the frame at whatever cannot be a block's size: another mark, padding or the file's end.
+// peekLegacyLZ4Block ends the frame at whatever cannot be a block's size: another magic number, padding or the file's end.
 func peekLegacyLZ4Block(r *bufio.Reader) (block, error) {
 	head, err := r.Peek(4)
 	if errors.Is(err, io.EOF) {

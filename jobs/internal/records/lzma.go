@@ -12,7 +12,7 @@ import (
 
 // file = properties:1 window:u32 contentSize:u64 data
 //
-// The size is usually -1, for unknown, and then only decoding tells it. There is no mark, no checksum and no second member.
+// The size is usually -1, for unknown, and then only decoding tells it. There is no magic number, no checksum and no second member.
 func readLZMA(file *compressedFile) io.Reader {
 	return members(file, onlyFinalZeros, func() (io.Reader, error) {
 		head, err := peek(file.Reader, lzma.HeaderLen+len(noLZMAData))

@@ -129,13 +129,13 @@ func blocks(r *bufio.Reader, next peekBlock) io.Reader {
 	}}
 }
 
-// skippableMark follows a byte from 0x50 to 0x5f. Both zstd and lz4 have such frames:
+// skippableMagic follows a byte from 0x50 to 0x5f. Both zstd and lz4 have such frames:
 //
-//	frame = mark:4 size:u32 anything
-const skippableMark = "\x2a\x4d\x18"
+//	frame = magic:4 size:u32 anything
+const skippableMagic = "\x2a\x4d\x18"
 
 func isSkippable(head []byte) bool {
-	return len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == skippableMark
+	return len(head) >= 4 && head[0]&0xf0 == 0x50 && string(head[1:4]) == skippableMagic
 }
 
 // skipFrame consumes a skippable frame, and returns its empty content.

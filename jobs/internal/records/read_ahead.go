@@ -17,7 +17,7 @@ const (
 // readAhead reads its source on a goroutine, so that a file is decoded while its records are mapped.
 type readAhead struct {
 	source  io.Reader // nil once it has ended or is the goroutine's, as a decoder's window may take most of the heap
-	direct  int       // bytes that were read without it
+	direct  int       // how many bytes were read before the goroutine started
 	current chunk
 	unread  []byte // of the current chunk
 

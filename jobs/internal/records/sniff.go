@@ -18,16 +18,16 @@ const (
 )
 
 // notText lists what people mistake for text. Read as lines, it would give a
-// plausible and wrong result. Some formats have no mark but their extension.
-var notText = []struct{ mark, extension, name, advice string }{
+// plausible and wrong result. Some formats have no magic number, only their extension.
+var notText = []struct{ magic, extension, name, advice string }{
 	{"\x1f\x8b", "", "gzip-compressed", "name it .gz, which is read as such"},
-	{zstdMark, "", "zstd-compressed", "name it .zst, which is read as such"},
-	{lz4Mark, "", "lz4-compressed", "name it .lz4, which is read as such"},
-	{lz4LegacyMark, "", "lz4-compressed", "name it .lz4, which is read as such"},
-	{"\x50" + skippableMark, "", "zstd- or lz4-compressed", "name it .zst or .lz4, which are read as such"},
-	{xzMark, "", "xz-compressed", "name it .xz, which is read as such"},
+	{zstdMagic, "", "zstd-compressed", "name it .zst, which is read as such"},
+	{lz4Magic, "", "lz4-compressed", "name it .lz4, which is read as such"},
+	{lz4LegacyMagic, "", "lz4-compressed", "name it .lz4, which is read as such"},
+	{"\x50" + skippableMagic, "", "zstd- or lz4-compressed", "name it .zst or .lz4, which are read as such"},
+	{xzMagic, "", "xz-compressed", "name it .xz, which is read as such"},
 	{"\x5d\x00\x00", "", "lzma-compressed", "name it .lzma, which is read as such"},
-	{snappyMark, "", "snappy-compressed", "name it .snappy, which is read as such"},
+	{snappyMagic, "", "snappy-compressed", "name it .snappy, which is read as such"},
 	{"\x89LZO\x00", ".lzo", "LZO-compressed", decompressFirst},
 	{"\x89LZO\x00", ".lzo_deflate", "LZO-compressed", decompressFirst},
 	{"PK\x03\x04", ".zip", "a zip archive, or an Office document", "unpack it, or " + exportFirst},
@@ -42,7 +42,7 @@ var notText = []struct{ mark, extension, name, advice string }{
 	{"\x00\x00\xfe\xff", "", "UTF-32", "save it as UTF-8 first"},
 }
 
-var bzip2Mark = regexp.MustCompile(`^BZh[1-9]1AY&SY`)
+var bzip2Magic = regexp.MustCompile(`^BZh[1-9]1AY&SY`)
 
 func extensionOf(file wire.Path) string { return strings.ToLower(path.Ext(file.Name())) }
 
@@ -54,12 +54,12 @@ func checkText(file wire.Path, head []byte, as Text) error {
 	}
 	extension, text := extensionOf(file), string(head)
 	for _, form := range notText {
-		if strings.HasPrefix(text, form.mark) || extension != "" && extension == form.extension {
+		if strings.HasPrefix(text, form.magic) || extension != "" && extension == form.extension {
 			return refuse(form.name, form.advice)
 		}
 	}
 	switch {
-	case bzip2Mark.Match(head):
+	case bzip2Magic.Match(head):
 		return refuse("bzip2-compressed", "name it .bz2, which is read as such")
 	case len(text) >= 265 && (text[257:265] == "ustar\x0000" || text[257:265] == "ustar  \x00"):
 		return refuse("a tar archive", "unpack it first")

@@ -8,10 +8,10 @@ import (
 )
 
 // splittable is a compression whose files are made of blocks that can be decoded on their own: bzip2's
-// blocks, BGZF's members or zstd's frames. A block is found by the mark in its header.
+// blocks, BGZF's members or zstd's frames. A block is found by the magic number in its header.
 //
-// A piece decodes from the first mark in it up to the first mark after it. Data can look like a mark, so
-// it checks that a block really starts at the second. The first piece starts at a block, and
+// A piece decodes from the first magic number in it up to the first one after it. Data can look like such a number, so
+// the piece checks that a block really starts at the second. The first piece starts at a block, and
 // one that starts at a block and passes its check proves that the next does too.
 //
 // As in Hadoop, a piece leaves its first line to the one before, even if that line starts with
@@ -19,7 +19,7 @@ import (
 type splittable struct {
 	// hasBlocks reports whether a file is worth cutting. Pieces are read correctly even if it is not.
 	hasBlocks func(Input) (bool, error)
-	// index returns where the first mark in data is, or noBlock. It judges each by at most maxHeaderSize bytes.
+	// index returns where the first magic number in data is, or noBlock. It judges each by at most maxHeaderSize bytes.
 	index func(data []byte) bitOffset
 	// reader decodes a file from its start to its stop.
 	reader func(*compressedFile) io.Reader
@@ -79,7 +79,7 @@ func (f *splittable) examine(in Input) (span, error) {
 	return span{head: s.head, charset: s.charset}, err
 }
 
-// find returns the first mark that starts in a range of bytes, or noBlock.
+// find returns the first magic number that starts in a range of bytes, or noBlock.
 func (f *splittable) find(in Input, from, to int64) (bitOffset, error) {
 	file := newCompressedFile(in.Stored, bitsIn(from), noBlock, in.Heap)
 	for to = min(to, in.FileSize); from < to; from = file.offset() {
@@ -98,10 +98,10 @@ func (f *splittable) find(in Input, from, to int64) (bitOffset, error) {
 	return noBlock, nil
 }
 
-// indexHeader is the index of a format whose marks start on a byte.
-func indexHeader(data []byte, mark string, isHeader func([]byte) bool) bitOffset {
+// indexHeader is the index of a format whose magic numbers start on a byte.
+func indexHeader(data []byte, magic string, isHeader func([]byte) bool) bitOffset {
 	for at := 0; ; at++ {
-		skipped := bytes.Index(data[at:], []byte(mark))
+		skipped := bytes.Index(data[at:], []byte(magic))
 		if skipped < 0 {
 			return noBlock
 		} else if at += skipped; isHeader(data[at:]) {

@@ -33,7 +33,7 @@ func packFrames(texts ...string) string {
 	var file []byte
 	for _, text := range texts {
 		header := len(text)<<3 | 1
-		file = append(append(file, zstdMark+"\x00\x38"...), byte(header), byte(header>>8), byte(header>>16))
+		file = append(append(file, zstdMagic+"\x00\x38"...), byte(header), byte(header>>8), byte(header>>16))
 		file = append(file, text...)
 	}
 	return string(file)
@@ -135,14 +135,14 @@ func TestPiecesOfACompressedTableGiveItsRows(t *testing.T) {
 	}
 }
 
-// spellsBzip2Mark has the bytes for which a block's list of the values that it uses reads 3141 5926 5359.
-const spellsBzip2Mark = "\x22\x23\x27\x29\x2f" + "\x31\x33\x34\x37\x3a\x3d\x3e" + "\x41\x43\x46\x47\x49\x4b\x4c\x4f"
+// spellsBzip2Magic has the bytes for which a block's list of the values that it uses reads 3141 5926 5359.
+const spellsBzip2Magic = "\x22\x23\x27\x29\x2f" + "\x31\x33\x34\x37\x3a\x3d\x3e" + "\x41\x43\x46\x47\x49\x4b\x4c\x4f"
 
 func TestAFalseMarkIsNeverBelievedSilently(t *testing.T) {
 	const inner = "not\na\nblock\n"
 	for _, c := range []struct{ name, file string }{
-		{"a.bz2", packBzip2(twoLines, spellsBzip2Mark+"\n", twoLines)},
-		{"a.bz2", packBzip2(twoLines, spellsBzip2Mark+"\n")},
+		{"a.bz2", packBzip2(twoLines, spellsBzip2Magic+"\n", twoLines)},
+		{"a.bz2", packBzip2(twoLines, spellsBzip2Magic+"\n")},
 		{"a.gz", packBGZF(twoLines, packBGZF(inner, inner), twoLines)},
 		{"a.gz", packBGZF(twoLines, packBGZF(inner))},
 		{"a.zst", packFrames(twoLines, packFrames(inner, inner), twoLines)},
@@ -268,12 +268,12 @@ func TestAMarkIsFoundAcrossBuffers(t *testing.T) {
 func TestWhichFilesCanBeCut(t *testing.T) {
 	const utf16 = "\xff\xfea\x00\n\x00"
 	const blockOf128KiB, lastBlock = "\x00\x00\x10", "\x01\x00\x00"
-	large := zstdMark + "\x00\x38" + strings.Repeat(blockOf128KiB+noise(minWindow)[:minWindow], 2*maxFirstFrame/minWindow) + lastBlock
+	large := zstdMagic + "\x00\x38" + strings.Repeat(blockOf128KiB+noise(minWindow)[:minWindow], 2*maxFirstFrame/minWindow) + lastBlock
 	pzstd := func(frame string) string {
-		return string(binary.LittleEndian.AppendUint32([]byte(pzstdMark), uint32(len(frame)))) + frame
+		return string(binary.LittleEndian.AppendUint32([]byte(pzstdMagic), uint32(len(frame)))) + frame
 	}
 	seekTable := func(frames byte) string {
-		return "\x5e" + skippableMark + string([]byte{8*frames + 9, 0, 0, 0}) + zeros(8*int(frames)) + string([]byte{frames, 0, 0, 0, 0}) + seekableMark
+		return "\x5e" + skippableMagic + string([]byte{8*frames + 9, 0, 0, 0}) + zeros(8*int(frames)) + string([]byte{frames, 0, 0, 0, 0}) + seekableMagic
 	}
 	for i, c := range []struct {
 		name, file string

@@ -12,7 +12,7 @@ type Dialect struct {
 	NoHeader, FreeFormat       bool
 	HeaderLine                 int
 	Comment                    string
-	ReadsMarks                 bool // see [Table.HasMarks]
+	SignificantQuotes          bool // see [Table.HasSignificantQuotes]
 	FromFlags                  bool // so that messages name options, and not fields
 }
 
@@ -40,10 +40,10 @@ type Table struct {
 // Separator is the one that the file has.
 func (t *Table) Separator() byte { return t.syntax.separator }
 
-// HasMarks reports whether quotes that are not needed mean something, as they do in the tables that mrw writes. A field "" is
+// HasSignificantQuotes reports whether quotes that are not needed mean something, as they do in the tables that mrw writes. A field "" is
 // empty text and not null. An empty row is data if it has any quotes, and so is the header again if only its first field is quoted.
-func (t *Table) HasMarks() bool {
-	return t.dialect.ReadsMarks && t.syntax.escape == 0 && !strings.HasPrefix(t.headerText, `"`)
+func (t *Table) HasSignificantQuotes() bool {
+	return t.dialect.SignificantQuotes && t.syntax.escape == 0 && !strings.HasPrefix(t.headerText, `"`)
 }
 
 // Visitor receives the rows of a table, each with its text and its offset.

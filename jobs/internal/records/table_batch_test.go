@@ -43,7 +43,7 @@ func compareReaders(in Input, dialect Dialect) error {
 	}
 	got := eventsOf(func(visit Visitor) error { return table.Read(in, visit) })
 	want := eventsOf(func(visit Visitor) error {
-		r := rowReader{rowIndex: rowIndex{table: table}, visit: visit, sampling: in.Sampling}
+		r := rowReader{plainRowIndex: plainRowIndex{table: table}, visit: visit, sampling: in.Sampling}
 		return table.scan(in, func(s *scanner) error { return table.rows(s, r.readRow) })
 	})
 	for i := range min(len(got), len(want)) {

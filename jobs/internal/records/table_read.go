@@ -12,7 +12,7 @@ import (
 
 // Read visits the rows of a piece. It passes over those with nothing in them, and repeats of the header and of the line that names the separator.
 func (t *Table) Read(in Input, visit Visitor) error {
-	r := rowReader{rowIndex: rowIndex{table: t}, visit: visit, sampling: in.Sampling}
+	r := rowReader{plainRowIndex: plainRowIndex{table: t}, visit: visit, sampling: in.Sampling}
 	return t.scan(in, r.read)
 }
 
@@ -21,7 +21,7 @@ const maxBackoff = 64
 
 // rowReader reads plain rows in batches, and all others one by one.
 type rowReader struct {
-	rowIndex
+	plainRowIndex
 	visit    Visitor
 	sampling bool
 
@@ -68,7 +68,7 @@ func (r *rowReader) readRow(row []byte, offset int64) error {
 // deliver decides what becomes of a row, which has either fields or a fault.
 func (r *rowReader) deliver(fields []string, err error, text string, offset int64) error {
 	t := r.table
-	if err == nil && isBlank(fields) && !t.isMarkedEmpty(text) || separatorIn(text) == t.syntax.separator {
+	if err == nil && isBlank(fields) && !t.isQuotedEmptyRow(text) || separatorIn(text) == t.syntax.separator {
 		return nil
 	} else if err == nil && t.Header != nil && len(fields) != len(t.Header) {
 		err = fmt.Errorf("the header has %d fields, and this row %d", len(t.Header), len(fields))
@@ -76,7 +76,7 @@ func (r *rowReader) deliver(fields []string, err error, text string, offset int6
 	for t.dialect.FreeFormat && t.Header == nil && err == nil && fields[len(fields)-1] == "" { // a spreadsheet's unused columns
 		fields = fields[:len(fields)-1]
 	}
-	if err == nil && (!t.resemblesHeader(fields) || t.isMarkedHeader(text)) {
+	if err == nil && (!t.resemblesHeader(fields) || t.isQuotedHeaderRow(text)) {
 		return r.visit.Row(fields, text, offset)
 	} else if r.sampling {
 		return nil
@@ -105,10 +105,12 @@ func (t *Table) needsNoChecks(fields []string, text string) bool {
 	return len(fields) == len(t.Header) && t.nameFilter[first[0]]&(1<<(uint(len(first))%32)) == 0
 }
 
-func (t *Table) isMarkedEmpty(text string) bool { return t.HasMarks() && strings.Contains(text, `"`) }
+func (t *Table) isQuotedEmptyRow(text string) bool {
+	return t.HasSignificantQuotes() && strings.Contains(text, `"`)
+}
 
-func (t *Table) isMarkedHeader(text string) bool {
-	return t.HasMarks() && strings.HasPrefix(text, `"`) && !strings.HasSuffix(text, `"`)
+func (t *Table) isQuotedHeaderRow(text string) bool {
+	return t.HasSignificantQuotes() && strings.HasPrefix(text, `"`) && !strings.HasSuffix(text, `"`)
 }
 
 func isBlank(fields []string) bool {

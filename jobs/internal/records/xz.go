@@ -17,7 +17,7 @@ import (
 	"mrw/wire"
 )
 
-// stream = mark:6 0:1 checkType:1 crc:4 block... index footer:12
+// stream = magic:6 0:1 checkType:1 crc:4 block... index footer:12
 // block  = header chunk... padding check
 // header = size:1 flags:1 [storedSize:uvarint] [contentSize:uvarint] filter... padding crc:4
 // filter = id:uvarint size:uvarint properties; those of LZMA2 are the window, in one byte
@@ -25,7 +25,7 @@ import (
 //
 // All padding, that between streams too, is zeros up to a multiple of four bytes.
 const (
-	xzMark      = "\xfd7zXZ\x00"
+	xzMagic     = "\xfd7zXZ\x00"
 	lzma2Filter = 0x21
 )
 

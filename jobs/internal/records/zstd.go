@@ -9,12 +9,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// frame = mark:4 flags:1 [window:1] [dictionary] [contentSize] block... [checksum:4]
+// frame = magic:4 flags:1 [window:1] [dictionary] [contentSize] block... [checksum:4]
 // block = header:u24 data; from its lowest bit, the header is last:1 type:2 size:21
 //
 // A frame of a single segment has no window byte, and its window is its content.
 const (
-	zstdMark         = "\x28\xb5\x2f\xfd"
+	zstdMagic        = "\x28\xb5\x2f\xfd"
 	zstdWindowOffset = 5
 )
 

@@ -9,12 +9,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// pzstd    = (pzstdMark:8 frameSize:u32 frame)...
-// seekable = frame... skippable; the last ends with frameCount:u32 flags:1 seekableMark:4
+// pzstd    = (pzstdMagic:8 frameSize:u32 frame)...
+// seekable = frame... skippable; the last ends with frameCount:u32 flags:1 seekableMagic:4
 const (
-	pzstdMark          = "\x50" + skippableMark + "\x04\x00\x00\x00"
+	pzstdMagic         = "\x50" + skippableMagic + "\x04\x00\x00\x00"
 	pzstdHeaderSize    = 12
-	seekableMark       = "\xb1\xea\x92\x8f"
+	seekableMagic      = "\xb1\xea\x92\x8f"
 	seekableFooterSize = 9
 )
 
@@ -26,16 +26,16 @@ func hasZstdFrames(in Input) (bool, error) {
 	head, err := in.bytesAt(0, pzstdHeaderSize)
 	if err != nil || len(head) < pzstdHeaderSize {
 		return false, err
-	} else if bytes.HasPrefix(head, []byte(pzstdMark)) {
-		next, err := in.bytesAt(pzstdHeaderSize+int64(binary.LittleEndian.Uint32(head[len(pzstdMark):])), pzstdHeaderSize)
-		if err != nil || bytes.HasPrefix(next, []byte(pzstdMark)) {
+	} else if bytes.HasPrefix(head, []byte(pzstdMagic)) {
+		next, err := in.bytesAt(pzstdHeaderSize+int64(binary.LittleEndian.Uint32(head[len(pzstdMagic):])), pzstdHeaderSize)
+		if err != nil || bytes.HasPrefix(next, []byte(pzstdMagic)) {
 			return err == nil, err
 		}
 	}
 	footer, err := in.bytesAt(in.FileSize-seekableFooterSize, seekableFooterSize)
 	if err != nil {
 		return false, err
-	} else if bytes.HasSuffix(footer, []byte(seekableMark)) && binary.LittleEndian.Uint32(footer) > 1 {
+	} else if bytes.HasSuffix(footer, []byte(seekableMagic)) && binary.LittleEndian.Uint32(footer) > 1 {
 		return true, nil
 	}
 	in.FileSize = min(in.FileSize, maxFirstFrame)
@@ -72,9 +72,9 @@ func nextZstdHeader(r *bufio.Reader) (header zstd.Header, err error) {
 	return header, err
 }
 
-func indexZstdFrame(data []byte) bitOffset { return indexHeader(data, zstdMark, isZstdHeader) }
+func indexZstdFrame(data []byte) bitOffset { return indexHeader(data, zstdMagic, isZstdHeader) }
 
-// isZstdHeader asks more than the mark, which random data has once in 4 GiB.
+// isZstdHeader checks more than the magic number, which random data has once in 4 GiB.
 func isZstdHeader(head []byte) bool {
 	var h zstd.Header
 	return h.Decode(head) == nil && h.DictionaryID == 0 && h.WindowSize <= largestWindow &&

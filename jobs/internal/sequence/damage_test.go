@@ -24,7 +24,7 @@ func TestAFileThatIsCutShortIsRefusedWithTheOffset(t *testing.T) {
 		if form.Codec == "" || form.ByRecord {
 			whole = append(whole, start+syncSize)
 		}
-		for size := len(mark); size < len(file); size++ {
+		for size := len(magic); size < len(file); size++ {
 			for _, split := range []int{17, size} {
 				if got, err := inPieces(file[:size], split); slices.Contains(whole, size) != (err == nil) ||
 					err != nil && (!errors.Is(err, wire.ErrInvalid) || !strings.Contains(err.Error(), "at byte")) {
@@ -55,8 +55,8 @@ func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
 		`values are of the Java class "org.apache.hadoop.io.MapWritable"`: {"IntWritable", "MapWritable"},
 		`keys are of the Java class "com.apache.hadoop.io.Text"`:          {"org", "com"},
 		"org.apache.hadoop.io.compress.LzoCodec":                          {"Lz4", "Lzo"},
-		"version 4":                                                       {mark, "SEQ\x04"},
-		"not a SequenceFile":                                              {mark, "SEQUEL"},
+		"version 4":                                                       {magic, "SEQ\x04"},
+		"not a SequenceFile":                                              {magic, "SEQUEL"},
 	} {
 		if _, err := inPieces([]byte(strings.Replace(file, change[0], change[1], 1)), 1000); !errors.Is(err, wire.ErrInvalid) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -66,7 +66,7 @@ func TestWhatIsNotSupportedIsRefusedByName(t *testing.T) {
 
 func TestSizesInAFileDoNotDecideWhatIsAllocated(t *testing.T) {
 	huge := bare(textOf("key"), textOf(strings.Repeat("x", 40*testLimit)))
-	files := [][]byte{append(fileOf(textForms()[0]), "\x7f\xff\xff\xff\x00\x00\x00\x01x"...), []byte(mark + "\x8c\x7f\xff\xff\xff")}
+	files := [][]byte{append(fileOf(textForms()[0]), "\x7f\xff\xff\xff\x00\x00\x00\x01x"...), []byte(magic + "\x8c\x7f\xff\xff\xff")}
 	for _, form := range textForms() {
 		files = append(files, fileOf(form, huge))
 	}

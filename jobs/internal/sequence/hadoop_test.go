@@ -44,7 +44,7 @@ func TestHadoopsFilesAreRead(t *testing.T) {
 		if err != nil || string(text) != want {
 			t.Errorf("%s: %q, %v", name, text, err)
 		}
-		for size := 1; size < len(file) && HasMark(file); size += 7 {
+		for size := 1; size < len(file) && HasMagic(file); size += 7 {
 			if got, err := inPieces(file, size); err != nil || strings.Join(got, "\n")+"\n" != strings.ReplaceAll(want, "\t", "|") {
 				t.Errorf("%s in pieces of %d: %q, %v", name, size, got, err)
 			}

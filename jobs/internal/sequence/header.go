@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	mark       = "SEQ\x06"
+	magic      = "SEQ\x06"
 	syncEscape = "\xff\xff\xff\xff"
 	markerSize = 16
 	syncSize   = len(syncEscape) + markerSize
@@ -40,21 +40,21 @@ type Header struct {
 	sync                 [syncSize]byte
 }
 
-// HasMark reports whether a file that starts with these bytes is a SequenceFile of any version.
-func HasMark(head []byte) bool {
-	return len(head) >= len(mark) && string(head[:3]) == mark[:3] && head[3] <= mark[3]
+// HasMagic reports whether a file that starts with these bytes is a SequenceFile of any version.
+func HasMagic(head []byte) bool {
+	return len(head) >= len(magic) && string(head[:3]) == magic[:3] && head[3] <= magic[3]
 }
 
 func invalid(format string, args ...any) error { return wire.Errorf(wire.ErrInvalid, format, args...) }
 
 func readHeader(c *cursor) (h Header, err error) {
 	c.begin("header")
-	switch head, err := c.take(min(int64(len(mark)), c.fileSize)); {
+	switch head, err := c.take(min(int64(len(magic)), c.fileSize)); {
 	case err != nil:
 		return h, err
-	case !HasMark(head):
+	case !HasMagic(head):
 		return h, invalid("the file is not a SequenceFile, as it starts with %q: if it is one that was compressed as a whole, decompress it first", head)
-	case string(head) != mark:
+	case string(head) != magic:
 		return h, invalid("the SequenceFile has version %d, and only version 6 is supported", head[3])
 	}
 	if h.KeyClass, err = readClass(c, "keys"); err != nil {
@@ -136,7 +136,7 @@ func skipMetadata(c *cursor) error {
 // appendStart appends all of the header but its marker.
 func (h *Header) appendStart(dst []byte) []byte {
 	appendName := func(name string) { dst = append(appendVLong(dst, int64(len(name))), name...) }
-	dst = append(dst, mark...)
+	dst = append(dst, magic...)
 	appendName(classPackage + h.KeyClass.String())
 	appendName(classPackage + h.ValueClass.String())
 	switch {

@@ -13,10 +13,10 @@ const maxShownRecord = 256 << 20
 
 // AsText reads a SequenceFile as a line for each pair, with a TAB after the key, and any other file as its extension says.
 func AsText(file *io.SectionReader, name wire.Path) (io.Reader, error) {
-	head := make([]byte, min(int64(len(mark)), file.Size()))
+	head := make([]byte, min(int64(len(magic)), file.Size()))
 	if _, err := io.ReadFull(io.NewSectionReader(file, 0, file.Size()), head); err != nil {
 		return nil, err
-	} else if !HasMark(head) {
+	} else if !HasMagic(head) {
 		return records.Decompressed(file, name)
 	}
 	r, err := Open(records.Input{Piece: wire.Piece{File: name, Length: file.Size(), FileSize: file.Size()}, Data: file, Limit: maxShownRecord})

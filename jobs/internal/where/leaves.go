@@ -56,18 +56,18 @@ func (r Resolve) leaf(tree ast.Node, wanted bool) (node, error) {
 	case err != nil:
 		return nil, err
 	case n.Operator == "in" && isList:
-		return c.among(list.Nodes, wanted)
+		return c.inList(list.Nodes, wanted)
 	case !isComparison:
 		return nil, errNeedsVM
 	case isNil(right) && (accepted == equal || accepted == equal.others()):
 		return &nullTest{c.index, accepted == equal}, nil
 	}
 	if other, err := r.column(right); err == nil {
-		return c.against(other, accepted)
+		return c.compareWithColumn(other, accepted)
 	} else if !errors.Is(err, errNeedsVM) {
 		return nil, err
 	}
-	return c.versus(right, accepted)
+	return c.compareWithLiteral(right, accepted)
 }
 
 func isNil(tree ast.Node) bool {
@@ -75,8 +75,7 @@ func isNil(tree ast.Node) bool {
 	return ok
 }
 
-// versus compares the column with a literal.
-func (c column) versus(literal ast.Node, accepted orders) (node, error) {
+func (c column) compareWithLiteral(literal ast.Node, accepted orders) (node, error) {
 	leaf, t := &comparison{index: c.index, accepted: accepted, isFloat: c.Type.Kind == schema.Float}, &c.Type
 	number, isNumber := numberIn(literal)
 	text, isText := literal.(*ast.StringNode)
@@ -111,14 +110,14 @@ func (c column) versus(literal ast.Node, accepted orders) (node, error) {
 	return nil, mismatch(fmt.Errorf("%s cannot be compared with %v", c.Name, literal), c)
 }
 
-func (c column) among(literals []ast.Node, wanted bool) (node, error) {
+func (c column) inList(literals []ast.Node, wanted bool) (node, error) {
 	accepted := equal
 	if !wanted {
 		accepted = equal.others()
 	}
 	set, each, isSet := &membership{index: c.index, wanted: wanted}, &junction{decisive: wanted}, true
 	for _, literal := range literals {
-		leaf, err := c.versus(literal, accepted)
+		leaf, err := c.compareWithLiteral(literal, accepted)
 		if err != nil {
 			return nil, err
 		}
@@ -137,8 +136,7 @@ func (c column) among(literals []ast.Node, wanted bool) (node, error) {
 	return set, nil
 }
 
-// against compares two columns.
-func (c column) against(other column, accepted orders) (node, error) {
+func (c column) compareWithColumn(other column, accepted orders) (node, error) {
 	a, b := &c.Type, &other.Type
 	order := schema.Compare
 	switch {

@@ -15,7 +15,7 @@ const (
 	sampledBytes = 4 << 20
 )
 
-// sample is what is left of one file's share.
+// sample counts down the rows and the bytes that may still be read from one file.
 type sample struct{ rows, bytes int }
 
 func newSample(files int) *sample { return &sample{sampledRows / files, sampledBytes / files} }
@@ -26,7 +26,7 @@ func (s *sample) takes(row string) bool {
 	return s.rows > 0 && s.bytes > 0
 }
 
-func survey(d *Driver, options TableInput, paths []In) (layout tableLayout, err error) {
+func inferLayout(d *Driver, options TableInput, paths []In) (layout tableLayout, err error) {
 	files, folders, err := listTableFiles(d, paths)
 	if err != nil {
 		return layout, err
@@ -42,13 +42,13 @@ func survey(d *Driver, options TableInput, paths []In) (layout tableLayout, err 
 	case err != nil || files == nil:
 		return layout, err
 	case layout.Format == ParquetFormat:
-		layout.Columns, err = surveyParquet(d, files)
+		layout.Columns, err = inferParquetColumns(d, files)
 	case layout.Format == SequenceFormat:
-		layout.Columns, err = surveySequenceFiles(d, files)
+		layout.Columns, err = inferSequenceColumns(d, files)
 	case layout.Format == JSONLinesFormat:
-		layout.Columns, err = surveyJSON(d, options.Encoding, toSample(files))
+		layout.Columns, err = inferJSONColumns(d, options.Encoding, toSample(files))
 	default:
-		layout.Columns, err = surveyCSV(d, dialect, paths, toSample(files))
+		layout.Columns, err = inferCSVColumns(d, dialect, paths, toSample(files))
 	}
 	if err != nil || layout.Columns == nil {
 		return layout, err

@@ -9,45 +9,45 @@ import (
 	"mrw/jobs"
 )
 
-// shortlist holds back the rows of a map that may be among the first of all, and drops the others.
-type shortlist struct {
+// topRows is for sort --limit. It holds the rows of a map that may be among the first of the whole input, and drops the others.
+type topRows struct {
 	limit  int
 	unique bool
 
 	data, spare []byte // rows with equal keys are in input order here
 	rows        []heldRow
 	hasBound    bool
-	bound       []byte // at least limit earlier rows have no greater key
-	marks       []mark
+	bound       []byte // a row whose key is not less than this is dropped, since at least limit rows sort before it
+	emitted     []summary
 }
 
-// heldRow is the places in the data of a key and the row after it.
+// heldRow has the offsets in the data of a key, and of the row that follows it.
 type heldRow struct{ start, keyEnd, end int32 }
 
-// mark stands for some rows that have been emitted, of which none has a greater key.
-type mark struct {
+// summary stands for some rows that have been emitted, of which none has a greater key.
+type summary struct {
 	key  []byte
 	rows int
 }
 
 const (
-	shortlistMemory = 3 << 20 // and two thirds of that for the spare
-	heldRowBytes    = 12
-	marksPerLimit   = 1024
-	maxMarkedKey    = 256
+	topRowsMemory     = 3 << 20 // the spare buffer takes up to two thirds as much again
+	heldRowBytes      = 12
+	summariesPerLimit = 1024
+	maxSummaryKey     = 256
 )
 
-func (s *shortlist) admits(key []byte) bool { return !s.hasBound || bytes.Compare(key, s.bound) < 0 }
+func (s *topRows) admits(key []byte) bool { return !s.hasBound || bytes.Compare(key, s.bound) < 0 }
 
-func (s *shortlist) size() int { return len(s.data) + heldRowBytes*len(s.rows) }
+func (s *topRows) size() int { return len(s.data) + heldRowBytes*len(s.rows) }
 
-func (s *shortlist) key(row heldRow) []byte { return s.data[row.start:row.keyEnd] }
+func (s *topRows) key(row heldRow) []byte { return s.data[row.start:row.keyEnd] }
 
-func (s *shortlist) add(key, encoded []byte, emit jobs.Emit[[]byte, []byte]) {
+func (s *topRows) add(key, encoded []byte, emit jobs.Emit[[]byte, []byte]) {
 	start := len(s.data)
 	s.data = append(append(s.data, key...), encoded...)
 	s.rows = append(s.rows, heldRow{int32(start), int32(start + len(key)), int32(len(s.data))})
-	if len(s.rows)/2 <= s.limit && s.size() < shortlistMemory {
+	if len(s.rows)/2 <= s.limit && s.size() < topRowsMemory {
 		return
 	}
 	s.prune()
@@ -55,8 +55,8 @@ func (s *shortlist) add(key, encoded []byte, emit jobs.Emit[[]byte, []byte]) {
 	for _, row := range s.rows {
 		kept += int(row.end-row.start) + heldRowBytes
 	}
-	if kept > shortlistMemory*2/3 {
-		s.mark()
+	if kept > topRowsMemory*2/3 {
+		s.summarize()
 		s.flush(emit)
 		return
 	}
@@ -69,7 +69,7 @@ func (s *shortlist) add(key, encoded []byte, emit jobs.Emit[[]byte, []byte]) {
 }
 
 // prune sorts the rows, and keeps the first.
-func (s *shortlist) prune() {
+func (s *topRows) prune() {
 	slices.SortFunc(s.rows, func(a, b heldRow) int { return cmp.Or(bytes.Compare(s.key(a), s.key(b)), int(a.start-b.start)) })
 	if s.unique {
 		s.rows = slices.CompactFunc(s.rows, func(a, b heldRow) bool { return bytes.Equal(s.key(a), s.key(b)) })
@@ -79,30 +79,30 @@ func (s *shortlist) prune() {
 	}
 }
 
-func (s *shortlist) tighten(bound []byte) {
+func (s *topRows) tighten(bound []byte) {
 	if s.admits(bound) {
 		s.bound, s.hasBound = append(s.bound[:0], bound...), true
 	}
 }
 
-// mark finds a bound for a limit that is too large for memory, from a few keys of each batch.
-// It cannot tell how many of the keys are distinct.
-func (s *shortlist) mark() {
+// summarize is called before sorted rows are emitted because they do not fit in memory. It remembers a few of their keys, and sets
+// the bound once the limit has been emitted. With -u it does nothing, as it cannot tell how many of the keys are distinct.
+func (s *topRows) summarize() {
 	if s.unique {
 		return
 	}
 	var count int
 	for i, row := range s.rows {
-		if count++; count > s.limit/marksPerLimit || i == len(s.rows)-1 {
-			s.marks, count = append(s.marks, mark{roundedUp(s.key(row)), count}), 0
+		if count++; count > s.limit/summariesPerLimit || i == len(s.rows)-1 {
+			s.emitted, count = append(s.emitted, summary{roundedUp(s.key(row)), count}), 0
 		}
 	}
-	slices.SortFunc(s.marks, func(a, b mark) int { return bytes.Compare(a.key, b.key) })
+	slices.SortFunc(s.emitted, func(a, b summary) int { return bytes.Compare(a.key, b.key) })
 	needed := s.limit
-	for i, m := range s.marks {
+	for i, m := range s.emitted {
 		if needed -= m.rows; needed <= 0 {
 			s.tighten(m.key)
-			s.marks = slices.Delete(s.marks, i+1, len(s.marks))
+			s.emitted = slices.Delete(s.emitted, i+1, len(s.emitted))
 			return
 		}
 	}
@@ -110,7 +110,7 @@ func (s *shortlist) mark() {
 
 // roundedUp returns a short key that is no less than this one.
 func roundedUp(key []byte) []byte {
-	for end := maxMarkedKey; end < len(key); end++ {
+	for end := maxSummaryKey; end < len(key); end++ {
 		if key[end] < math.MaxUint8 {
 			return append(key[:end:end], key[end]+1)
 		}
@@ -118,7 +118,7 @@ func roundedUp(key []byte) []byte {
 	return bytes.Clone(key)
 }
 
-func (s *shortlist) flush(emit jobs.Emit[[]byte, []byte]) {
+func (s *topRows) flush(emit jobs.Emit[[]byte, []byte]) {
 	for _, row := range s.rows {
 		emit(s.key(row), s.data[row.keyEnd:row.end])
 	}

@@ -9,14 +9,14 @@ import (
 	"mrw/store"
 )
 
-// surveyedFooters is how many of a table's files decide its types.
-const surveyedFooters = 32
+// sampledFooters is how many of a table's files decide its types.
+const sampledFooters = 32
 
-// surveyParquet takes the columns of the first file that has any. A column's type is from the first file in which it has values,
+// inferParquetColumns takes the columns of the first file that has any. A column's type is from the first file in which it has values,
 // and is widened for the numbers of others.
-func surveyParquet(d *Driver, files []store.Entry) (columns []tableColumn, err error) {
+func inferParquetColumns(d *Driver, files []store.Entry) (columns []tableColumn, err error) {
 	var hasValues []bool
-	step := max(len(files)/surveyedFooters, 1)
+	step := max(len(files)/sampledFooters, 1)
 	for i := 0; i < len(files) && err == nil; i++ {
 		if columns != nil && i%step != 0 && i != len(files)-1 {
 			continue
