@@ -29,7 +29,9 @@ func (a *aggregate) add(t *tally, row schema.Row) (grown int) {
 	case a.function == countDistinct || row[a.column].IsNull():
 		return 0
 	case a.function == minOf || a.function == maxOf:
-		if a.prefers(row[a.orderedBy], t) {
+		if row[a.orderedBy].IsNull() { // blank text, in a column that is compared as numbers
+			return 0
+		} else if a.prefers(row[a.orderedBy], t) {
 			grown = 2 * (row[a.column].Size() - t.best[1].Size())
 			t.best = [2]schema.Value{row[a.orderedBy].Clone(), row[a.column].Clone()}
 		}
