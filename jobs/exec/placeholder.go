@@ -20,6 +20,8 @@ var (
 	shellOption = regexp.MustCompile(`^[-+][a-zA-Z-]*$`)
 	// otherQuoting is a shell's syntax within which quotes are not as referToLine takes them.
 	otherQuoting = regexp.MustCompile("`|<<|\\(\\(|\\$'|(^|\\s)#")
+	// caseKeyword includes the character before the word.
+	caseKeyword = regexp.MustCompile(`^\Wcase\s`)
 )
 
 // withLine puts a line in place of each {} of a command or, if it has none, at its end. The line stays text: a script
@@ -33,13 +35,14 @@ func withLine(words []string, line string) ([]string, error) {
 	for i, word := range words {
 		isPartial := word != placeholder && strings.Contains(word, placeholder)
 		isOtherScript := i > 0 && scriptFlag.MatchString(words[i-1]) && strings.ContainsAny(word, " \n;()")
-		switch {
-		case isPartial && i == shellScript && !otherQuoting.MatchString(word):
-			filled[i] = referToLine(word)
-		case isPartial && (i == shellScript || isOtherScript):
+		var ok bool
+		if isPartial && i == shellScript {
+			filled[i], ok = referToLine(word)
+		} else {
+			filled[i], ok = strings.ReplaceAll(word, placeholder, line), !isPartial || !isOtherScript
+		}
+		if !ok {
 			return nil, invalid("each line would become part of the script %q: have the script read the variable %s in place of {}", word, lineVariable)
-		default:
-			filled[i] = strings.ReplaceAll(word, placeholder, line)
 		}
 	}
 	return filled, nil
@@ -62,7 +65,11 @@ func findShellScript(words []string) int {
 }
 
 // referToLine replaces each {} in a shell's script with the variable, quoted as the place needs.
-func referToLine(script string) string {
+// It gives up on a script in which it cannot tell what is quoted.
+func referToLine(script string) (_ string, ok bool) {
+	if otherQuoting.MatchString(script) {
+		return "", false
+	}
 	references := map[byte]string{0: `"${` + lineVariable + `}"`, '"': `${` + lineVariable + `}`, '\'': `'"${` + lineVariable + `}"'`}
 	var out strings.Builder
 	quotes := []byte{0} // the open quote, or zero, for the script and for each $( within it
@@ -76,6 +83,8 @@ func referToLine(script string) string {
 		case c == '\\' && *quote != '\'' && i+1 < len(script):
 			out.WriteByte(c)
 			i++
+		case *quote == 0 && slices.Contains(quotes, '"') && caseKeyword.MatchString(script[i-1:]):
+			return "", false // the ) after a pattern would pass for the end of the "$(
 		case c == *quote:
 			*quote = 0
 		case *quote == 0 && (c == '"' || c == '\''):
@@ -87,5 +96,5 @@ func referToLine(script string) string {
 		}
 		out.WriteByte(script[i])
 	}
-	return out.String()
+	return out.String(), true
 }
