@@ -1,10 +1,15 @@
 # shellcheck shell=bash
 # Source this file for a fresh build of mrw, and a cluster on loopback that ends with the script.
+# MRW_BINARY names a build to use instead.
 
 dir=$(mktemp -d "${TMPDIR:-/var/tmp}/mrw-check-XXXXXX")
 workers=()
 trap 'kill "${master:-}" "${workers[@]}" 2>/dev/null || true; wait; rm -rf "$dir"' EXIT
-(cd "$(dirname "${BASH_SOURCE[0]}")/.." && CGO_ENABLED=0 go build -o "$dir/mrw" ./cmd/mrw)
+if [[ ${MRW_BINARY:-} ]]; then
+  cp "$MRW_BINARY" "$dir/mrw"
+else
+  (cd "$(dirname "${BASH_SOURCE[0]}")/.." && CGO_ENABLED=0 go build -o "$dir/mrw" ./cmd/mrw)
+fi
 export HOME=$dir PATH=$dir:$PATH
 unset MRW_MASTER MRW_TOKEN MRW_TOKEN_FILE
 
