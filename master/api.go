@@ -11,7 +11,7 @@ import (
 
 func (r *leadership) routes() rpc.Router {
 	router := rpc.Router{}
-	rpc.SubmitJob.Handle(router, r.submit)
+	forward(router, r.loop, rpc.SubmitJob, func(job wire.Job) scheduler.Event { return scheduler.Submit(job) })
 	forward(router, r.loop, rpc.KillJob, func(id wire.JobID) scheduler.Event { return scheduler.Kill(id) })
 	forward(router, r.loop, rpc.PlanStep, func(plan wire.PlanRequest) scheduler.Event { return scheduler.Plan(plan) })
 	forward(router, r.loop, rpc.Print, func(text wire.PrintRequest) scheduler.Event { return scheduler.Print(text) })
@@ -44,16 +44,6 @@ func (r *leadership) routes() rpc.Router {
 // forward handles a method whose request is simply an event.
 func forward[Request any](r rpc.Router, l *loop, method rpc.Method[Request, wire.None], event func(Request) scheduler.Event) {
 	method.Handle(r, func(ctx context.Context, request Request) (wire.None, error) { return l.ask(ctx, event(request)) })
-}
-
-// submit does not leave it to the next tick to make room, as a job's tasks may have failed by then.
-func (r *leadership) submit(ctx context.Context, job wire.Job) (wire.None, error) {
-	var lacksRoom bool
-	r.files.update(func() { lacksRoom = r.files.replicas.AskForScratchRoom() })
-	if lacksRoom {
-		r.files.makeRoom()
-	}
-	return r.loop.ask(ctx, scheduler.Submit(job))
 }
 
 func (r *leadership) status(ctx context.Context, asked wire.StatusQuery) (wire.JobStatus, error) {

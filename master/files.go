@@ -168,9 +168,6 @@ func (f *files) tick(ctx context.Context) {
 			if !f.config.NoBalancing {
 				f.replicas.Balance(time.Now())
 			}
-			if f.jobs.AnyActive() {
-				f.replicas.AskForScratchRoom()
-			}
 			expired = f.expireLeases(time.Now())
 		})
 		f.purgeExpired(ctx)

@@ -105,22 +105,12 @@ func (m *Map) awaitRoom(request wire.PlaceRequest, willing []*node) error {
 	return nil
 }
 
-// scratchRoom is the least that a worker's disks should have free for map output and spills.
+// scratchRoom is the least that is asked for an attempt that has filled a disk.
 const scratchRoom = 1 << 30
-
-// AskForScratchRoom must be called before a job starts, and at each tick while any runs.
-// It reports whether a worker lacks that room and may get it.
-func (m *Map) AskForScratchRoom() (asked bool) {
-	for _, n := range m.nodeList {
-		if n.writable() && n.space.Free < scratchRoom && !n.space.Limited && m.askForRoom(n, scratchRoom) {
-			asked = true
-		}
-	}
-	return asked
-}
 
 // AskForMoreScratchRoom is for a worker on which an attempt has filled a disk. Its files are gone by now, so the free
 // space does not show that. Nobody knows how much it needs, so each failure doubles the room.
+// No room is made before a failure, because most jobs fit in what is free, and a purge cannot be undone.
 func (m *Map) AskForMoreScratchRoom(worker wire.WorkerID) {
 	if n := m.nodes[worker]; n != nil {
 		m.askForRoom(n, n.space.Free+max(n.space.Free, scratchRoom))

@@ -112,7 +112,6 @@ func TestWriterDoesNotWaitForAWorkerThatDeletesNothing(t *testing.T) {
 func TestTrashGivesWayToRepairToADrainAndToJobs(t *testing.T) {
 	for name, need := range map[string]func(*testCluster){
 		"repair": func(w *testCluster) { w.apply(namespace.Operation{SetReplicas: setReplicas("/kept", 2)}) },
-		"jobs":   func(w *testCluster) { w.m.AskForScratchRoom() },
 		"a task": func(w *testCluster) { w.m.AskForMoreScratchRoom("w1") },
 		"drain": func(w *testCluster) {
 			if unsafe, err := w.m.Drain("w0"); unsafe != 1 || err != nil {

@@ -73,9 +73,6 @@ func (l *FactLog) dropAttempts(job wire.JobID) {
 // Active reports whether a job has been submitted and has not ended.
 func (l *FactLog) Active(job wire.JobID) bool { return l.active[job] != nil }
 
-// AnyActive reports whether any job is active.
-func (l *FactLog) AnyActive() bool { return len(l.order) > 0 }
-
 // NeedsBinary reports whether an active job has this binary.
 func (l *FactLog) NeedsBinary(binary wire.BinaryID) bool {
 	return slices.ContainsFunc(l.order, func(job wire.JobID) bool {
