@@ -123,16 +123,6 @@ func (f *files) commit(ctx context.Context, request wire.CommitRequest) (_ wire.
 	return wire.None{}, err
 }
 
-// setReplicas logs a page at a time, so that other changes need not wait for all of a large folder.
-func (f *files) setReplicas(ctx context.Context, request wire.ReplicasRequest) (wire.None, error) {
-	for page := (namespace.SetReplicas{ReplicasRequest: request, Limit: pageSize}); ; {
-		result, err := f.change(ctx, namespace.Operation{SetReplicas: &page}, nil)
-		if page.From = result.Next; err != nil || page.From == "" {
-			return wire.None{}, err
-		}
-	}
-}
-
 func (f *files) storeHealth(context.Context, wire.None) (wire.StoreHealth, error) {
 	return f.health.get(func() (health wire.StoreHealth) {
 		f.update(func() { health = f.replicas.Health() })

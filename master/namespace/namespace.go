@@ -31,6 +31,7 @@ type Namespace struct {
 	uploadsAtBackup map[wire.FileID]bool // were open when a backup was taken, and may have become files after it
 
 	retryCache retryCache
+	watches    []*Moves
 }
 
 // New returns an empty namespace.

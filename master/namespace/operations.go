@@ -185,6 +185,7 @@ func (ns *Namespace) renameAll(moves []wire.Rename, removal *wire.Removal, resul
 		}
 	}
 	for _, move := range moves {
+		ns.noteMove(move)
 		if move.Displaces {
 			displaced, _ := ns.find(move.To) // a later move may have taken it
 			ns.discard(displaced, move.From, removal, result)
