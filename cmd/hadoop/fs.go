@@ -96,7 +96,7 @@ func (s *shell) report(command, operand string, err error) error {
 	if err == nil || errors.Is(err, errNo) {
 		return err
 	}
-	message := err.Error()
+	message := s.withRemedy(err).Error()
 	for kind, words := range map[error]string{fs.ErrNotExist: "No such file or directory", fs.ErrExist: "File exists"} {
 		if _, isWorded := errors.AsType[missingError](err); isWorded {
 			break

@@ -33,6 +33,15 @@ func (s *shell) connect() {
 	s.files = client.FilesWithoutCluster(s.noCluster, nil)
 }
 
+// withRemedy mentions standalone mode if a master is known but does not answer, as when it was stopped long ago.
+// Advice to add -fs file:/// is no use to a command that names the store in spite of it.
+func (s *shell) withRemedy(err error) error {
+	if s.noCluster != nil || s.root.Scheme() != wire.SchemeCluster || !errors.Is(err, client.ErrNoMaster) {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, standaloneRemedy)
+}
+
 // knowsNoCluster reports whether no master is named, and this machine has none.
 func (s *shell) knowsNoCluster() bool { return errors.Is(s.noCluster, client.ErrNoMaster) }
 

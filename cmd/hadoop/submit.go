@@ -52,7 +52,7 @@ func (s *shell) submit(request client.Request, output string, background bool) e
 	case errors.Is(err, client.ErrNotFound):
 		return exit{notFound, err}
 	case errors.Is(err, client.ErrUnavailable):
-		return exit{otherIO, err}
+		return exit{otherIO, s.withRemedy(err)}
 	case err != nil:
 		return exit{failed, err}
 	}

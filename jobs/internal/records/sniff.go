@@ -17,17 +17,22 @@ const (
 	exportFirst     = "export it as text first"
 )
 
+// renameTo is the advice for compressed data without its extension. A pipe has no name to change.
+func renameTo(extension string) string {
+	return "name it " + extension + ", or decompress it first if it comes from a pipe"
+}
+
 // notText lists what people mistake for text. Read as lines, it would give a
 // plausible and wrong result. Some formats have no magic number, only their extension.
 var notText = []struct{ magic, extension, name, advice string }{
-	{"\x1f\x8b", "", "gzip-compressed", "name it .gz, which is read as such"},
-	{zstdMagic, "", "zstd-compressed", "name it .zst, which is read as such"},
-	{lz4Magic, "", "lz4-compressed", "name it .lz4, which is read as such"},
-	{lz4LegacyMagic, "", "lz4-compressed", "name it .lz4, which is read as such"},
-	{"\x50" + skippableMagic, "", "zstd- or lz4-compressed", "name it .zst or .lz4, which are read as such"},
-	{xzMagic, "", "xz-compressed", "name it .xz, which is read as such"},
-	{"\x5d\x00\x00", "", "lzma-compressed", "name it .lzma, which is read as such"},
-	{snappyMagic, "", "snappy-compressed", "name it .snappy, which is read as such"},
+	{"\x1f\x8b", "", "gzip-compressed", renameTo(".gz")},
+	{zstdMagic, "", "zstd-compressed", renameTo(".zst")},
+	{lz4Magic, "", "lz4-compressed", renameTo(".lz4")},
+	{lz4LegacyMagic, "", "lz4-compressed", renameTo(".lz4")},
+	{"\x50" + skippableMagic, "", "zstd- or lz4-compressed", renameTo(".zst or .lz4")},
+	{xzMagic, "", "xz-compressed", renameTo(".xz")},
+	{"\x5d\x00\x00", "", "lzma-compressed", renameTo(".lzma")},
+	{snappyMagic, "", "snappy-compressed", renameTo(".snappy")},
 	{"\x89LZO\x00", ".lzo", "LZO-compressed", decompressFirst},
 	{"\x89LZO\x00", ".lzo_deflate", "LZO-compressed", decompressFirst},
 	{"PK\x03\x04", ".zip", "a zip archive, or an Office document", "unpack it, or " + exportFirst},
@@ -60,7 +65,7 @@ func checkText(file wire.Path, head []byte, as Text) error {
 	}
 	switch {
 	case bzip2Magic.Match(head):
-		return refuse("bzip2-compressed", "name it .bz2, which is read as such")
+		return refuse("bzip2-compressed", renameTo(".bz2"))
 	case len(text) >= 265 && (text[257:265] == "ustar\x0000" || text[257:265] == "ustar  \x00"):
 		return refuse("a tar archive", "unpack it first")
 	case as.Encoding == "" && !strings.Contains(as.Delimiter, "\x00") && !isUTF16(head) && strings.Contains(text, "\x00"):
