@@ -17,6 +17,7 @@ import (
 	"mrw/client/internal/remote"
 	"mrw/client/private"
 	"mrw/internal/wait"
+	"mrw/wire"
 	"mrw/wire/transport"
 	"mrw/worker"
 )
@@ -43,6 +44,7 @@ type Cluster struct {
 	life     context.Context
 	stop     context.CancelFunc
 	watching sync.WaitGroup
+	folder   private.Folder // on this machine, if the output is fetched
 }
 
 // The shell outlives the agent, and removes the binary even if that has been killed.
@@ -83,6 +85,8 @@ func start(ctx context.Context, machines []*machine, config Config) (_ *Cluster,
 	for _, arg := range config.Job.Paths {
 		if arg.IsOutput && !arg.IsPlain {
 			order.Output = []byte(arg.Path)
+		} else if arg.IsOutput && arg.Path.Scheme() == wire.SchemeFile {
+			c.noteDownload(arg.Path)
 		}
 	}
 	master := c.startMaster(ctx, &order)
@@ -110,6 +114,15 @@ func start(ctx context.Context, machines []*machine, config Config) (_ *Cluster,
 	}
 	c.watch(ctx, master)
 	return c, context.Cause(ctx)
+}
+
+// noteDownload links to the hidden folder into which the output is fetched. If this process is killed meanwhile,
+// nobody can finish the download, so a later run removes that folder.
+func (c *Cluster) noteDownload(output wire.Path) {
+	var err error
+	if c.folder, err = private.NewFolder(""); err == nil {
+		_, _ = c.folder.Scratch(c.config.Job.ID, output) // at worst a hidden folder is left
+	}
 }
 
 func (c *Cluster) connect(ctx context.Context, m *machine, binaries remote.Binaries) (err error) {
@@ -162,4 +175,7 @@ func (c *Cluster) Stop() {
 		c.watching.Go(m.session.Close)
 	}
 	c.watching.Wait()
+	if c.folder.Dir != nil {
+		c.folder.Remove()
+	}
 }
