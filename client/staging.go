@@ -2,7 +2,10 @@ package client
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
+	"strings"
 
 	"mrw/internal/wait"
 	"mrw/store"
@@ -52,7 +55,33 @@ func (c *Client) stage(ctx context.Context, p *Prepared) error {
 			return err
 		}
 	}
-	return c.Files.runCopy(ctx, OpUpload, upload)
+	if err := c.Files.runCopy(ctx, OpUpload, upload); err != nil {
+		return err
+	}
+	return c.stageTable(ctx, p)
+}
+
+// stageTable uploads the first file of a Parquet table on this machine, so that new partitions get the table's types.
+func (c *Client) stageTable(ctx context.Context, p *Prepared) error {
+	if p.delivery == nil || p.delivery.merge == nil {
+		return nil
+	}
+	table := store.Output{Store: c.Files.store, Path: p.delivery.Path}
+	file, err := table.FirstPartitionFile(ctx)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !strings.HasSuffix(file.Path.Base(), ".parquet") {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := c.awaitWorker(ctx); err != nil {
+		return err
+	}
+	upload := &store.Copy{Store: table.Store}
+	upload.Add(file, p.job.Scratch.Join(wire.StagedTable).Join(store.Within(table.Path, file.Path)))
+	if err := c.Files.runCopy(ctx, OpUpload, upload); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, wire.ErrChanged) {
+		return err
+	}
+	return nil // another job is replacing that partition
 }
 
 // checkOutput refuses, before anything is uploaded, an output that the driver

@@ -30,6 +30,10 @@ const (
 	StagedScratch = "scratch"
 )
 
+// StagedTable is the folder in a job's scratch folder that has one file of a table on the submitter's machine,
+// if the job adds partitions to that table.
+const StagedTable = "table"
+
 // Staged is where a job's copy of one of the submitter's files is.
 func Staged(job JobID, local Path) Path { return Staging(job).Join("in").Join(local.Name()) }
 

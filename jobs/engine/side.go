@@ -77,7 +77,11 @@ func (t *Task) ReadListed(file store.Entry, read ReadPiece) error {
 
 // ReadEarlierOutput lets read have one file of the partitions that are at the output path, if there is one with this extension.
 func (t *Task) ReadEarlierOutput(extension string, read ReadPiece) error {
-	file, err := t.output().FirstPartitionFile(t.Context)
+	table := t.output()
+	if t.Job.Delivery != nil { // the table is on the submitter's machine
+		table.Path = t.Job.Scratch.Join(wire.StagedTable)
+	}
+	file, err := table.FirstPartitionFile(t.Context)
 	if err == nil && strings.HasSuffix(file.Path.Base(), extension) {
 		err = t.inspect(pieceOf(file, 0, file.Size), read)
 	}
