@@ -40,21 +40,31 @@ func TestTheStartPageWorksAsWritten(t *testing.T) {
 func TestTheOtherPagesWorkAsWritten(t *testing.T) {
 	u := newUser(t)
 	u.cluster(1, "--memory", "128MiB")
-	for name, content := range map[string]string{
-		"books/a": "b a b\n", "map.sh": splitWords, "reduce.sh": sumCounts,
-		"sales.csv": "item,price\nink,9\npen,10\n", "people.csv": "id;name\n1;Ada\n", "orders.csv": "customer;item\n1;ink\n",
-		"events/a.csv": "at\n1\n2\n", "orders.jsonl": `{"shop":1,"day":5}`, "shops.csv": "shop,town\n1,Oslo\n",
-	} {
-		u.write(name, content)
+	u.write("books/a", "b a b\n")
+	for _, page := range []string{"store.md", "output.md", "streaming.md"} {
+		u.mentions(u.follow(page), "a\t1\nb\t2\n")
 	}
-	u.mentions(u.follow("store.md"), "a\t1\nb\t2\n")
 	u.mentions(u.follow("trash.md"), "9 B", "undeleted /notes")
 	u.mentions(u.follow("exec.md"), "copy 2 of 3\n", "4 first draft.txt\n")
 	u.mentions(u.follow("speed.md"), "rows are in order")
 	u.mentions(u.follow("chaos.md"), "checksum")
+}
+
+func TestThePagesOnTablesWorkAsWritten(t *testing.T) {
+	u := newUser(t)
+	u.mentions(u.follow("tables.md"), "region,sum_price,count\neast,4.00,1\nwest,0.60,3\n")
+	u.mentions(u.follow("parquet.md"), "region,sum_price\neast,4.00\nwest,0.50\n")
+	u.mentions(u.follow("conditions.md"), "day,region,item,price\n2026-01-05,west,ink,0.30\n")
+	u.mentions(u.follow("sequence-files.md"), `{"key":"east","value":"pen"}`, "east\tpen\n")
 	u.follow("sort-and-join.md")
-	u.follow("streaming.md")
-	for output, want := range map[string]string{"by-price": "item,price\npen,10\nink,9\n", "joined": "id;name;item\n1;Ada;ink\n", "counts": "a\t1\nb\t2\n", "latest": "{\"at\":2}\n{\"at\":1}\n"} {
+	u.follow("partitions.md")
+	u.mentions(u.output("managed"), "east,2026-01-05,pen,4.00,Ben\n")
+	u.prints("day,sum_price\n2026-01-04,0.10\n2026-01-05,5.00\n2026-01-06,0.25\n", "run", "group", "orders", "-", "--by=day", "--sum=price")
+	for output, want := range map[string]string{
+		"totals":   "day,region,mean_price,distinct_item\n2026-01-05,east,4.0,1\n2026-01-05,west,0.25,2\n",
+		"by-price": "day,region,item,price\n2026-01-05,east,pen,4.00\n2026-01-05,west,ink,0.30\n2026-01-05,west,pen,0.20\n2026-01-04,west,ink,0.10\n",
+		"latest":   `{"day":"2026-01-05","region":"west","item":"pen","price":0.20}` + "\n",
+	} {
 		if got := u.output(output); got != want {
 			t.Errorf("%s has %q, want %q", output, got, want)
 		}

@@ -4,15 +4,6 @@ import (
 	"testing"
 )
 
-func TestTheTablesPageWorksAsWritten(t *testing.T) {
-	u := newUser(t)
-	u.write("sales.csv", "day,region,item,price\n2026-01-04,west,ink,0.10\n2026-01-05,west,pen,0.20\n2026-01-05,west,ink,0.30\n2026-01-05,east,pen,4.00\n")
-	u.mentions(u.follow("tables.md"), "region,sum_price,count\neast,4.00,1\nwest,0.60,3\n")
-	if got, want := u.output("totals"), "day,region,mean_price,distinct_item\n2026-01-05,east,4.0,1\n2026-01-05,west,0.25,2\n"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func TestFoldersAreColumns(t *testing.T) {
 	u := newUser(t)
 	u.cluster(1)
