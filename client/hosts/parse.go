@@ -108,6 +108,12 @@ const (
 var destinationForm = regexp.MustCompile(`^(?:` + userForm + `(` + nameForm + `|` + ipv6Form + `)` +
 	`|ssh://` + userForm + `((?:` + nameForm + `|\[` + ipv6Form + `\])(?::[0-9]+)?))$`)
 
+// Typing mistakes that would otherwise become part of a value, and so name another rack or folder.
+var (
+	listPunctuation = regexp.MustCompile(`[,;]([a-z-]+=|$)`)
+	pastedCharacter = regexp.MustCompile(`^[“”„‘’]|[“”‘’]$|[\x{200B}\x{2060}\x{FEFF}]`)
+)
+
 func parseHost(words []string) (Host, error) {
 	match := destinationForm.FindStringSubmatch(words[0])
 	if match == nil {
@@ -127,6 +133,10 @@ func parseHost(words []string) (Host, error) {
 			return host, fmt.Errorf("unknown word %q: after the host come master, worker, and %s", word, optionNames())
 		case !hasValue || value == "":
 			return host, fmt.Errorf("%s needs a value: write %[1]s=VALUE", key)
+		case listPunctuation.MatchString(value):
+			return host, fmt.Errorf("%s cannot be %q: put only spaces between options", key, value)
+		case pastedCharacter.MatchString(value):
+			return host, fmt.Errorf("%s cannot be %q: remove %+q, and quote with \" or '", key, value, pastedCharacter.FindString(value))
 		default:
 			if err := set(&host, value); err != nil {
 				return host, fmt.Errorf("%s cannot be %q: %w", key, value, err)
