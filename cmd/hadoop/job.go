@@ -51,7 +51,7 @@ func (s *shell) follow(job *client.Job, output string, wait func(context.Context
 	case s.ctx.Err() != nil && !status.State.Ended():
 		return exit{interrupted, fmt.Errorf("%w; the job runs on until `hadoop job -kill %s`", context.Cause(s.ctx), jobName(job.ID))}
 	case !status.State.Ended():
-		return exit{otherIO, s.withRemedy(err)}
+		return exit{otherIO, err}
 	case status.State != wire.Succeeded:
 		s.reportFailure(status)
 		return exit{status: failed}
