@@ -51,7 +51,8 @@ func (r *request) flags() []cli.Flag {
 }
 
 // hideable are the common options that give way to a job's own of the same name. Any other such name is a mistake.
-var hideable = []string{"name", "encoding", "env", "add-partitions", "replace-partitions", "skip-trash"}
+// Every new common option belongs here, as some user's job may have its name already.
+var hideable = []string{"name", "encoding", "env", "add-partitions", "replace-partitions", "skip-trash", "fixed-tasks", "hosts", "slurm"}
 
 func parseJobName(name string) (string, error) {
 	if len(name) > wire.MaxJobNameBytes {
