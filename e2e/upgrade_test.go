@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,10 +12,7 @@ import (
 // buildVersion builds an mrw that differs from this one only in its version.
 func (u *user) buildVersion(version string) string {
 	u.Helper()
-	source := must(filepath.Abs("../wire/program.go"))
-	u.write("program.go", strings.Replace(string(must(os.ReadFile(source))), `"`+wire.Version+`"`, `"`+version+`"`, 1))
-	u.write("overlay", fmt.Sprintf(`{"Replace": {%q: %q}}`, source, u.path("program.go")))
-	output, err := exec.Command("go", "build", "-overlay", u.path("overlay"), "-o", u.path("newer"), "../cmd/mrw").CombinedOutput()
+	output, err := exec.Command("go", "build", "-ldflags", "-X mrw/wire.Version="+version, "-o", u.path("newer"), "../cmd/mrw").CombinedOutput()
 	if err != nil {
 		u.Fatalf("%v: %s", err, output)
 	}

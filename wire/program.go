@@ -7,7 +7,8 @@ import (
 )
 
 // Version is mrw's. The compiled-in jobs of one version are the same on every platform.
-const Version = "0.2.0-dev"
+// It is a variable only so that the tests of upgrades can have the linker set it.
+var Version = "0.2.0"
 
 // Platform is GOOS/GOARCH.
 type Platform string

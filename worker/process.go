@@ -156,7 +156,7 @@ func (p *taskProcess) start(executable string, env []string, log io.Writer) (net
 
 const cancellationGrace = time.Second
 
-const otherProtocolMessage = "the job's binary was built with another version of mrw than the worker has: build it with mrw " + wire.Version + ", and submit the job again"
+var otherProtocolMessage = "the job's binary was built with another version of mrw than the worker has: build it with mrw " + wire.Version + ", and submit the job again"
 
 // run also stops a process whose attempt has left children.
 func (p *taskProcess) run(ctx context.Context, launch task.Order, divide <-chan wire.DivideOrder, log io.Writer, reported func(wire.Report)) (wire.Outcome, error) {

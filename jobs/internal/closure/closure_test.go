@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"runtime"
@@ -164,7 +165,11 @@ func TestAVariableIsNamedWithoutDebuggingInformation(t *testing.T) {
 			sink = []any{own, func() bool { return since.Unix() < int64(limit) }, label}
 		}
 	}
-	if got := differing(build(1), build(2)); len(got) != 1 || !strings.HasPrefix(got[0], "the variable since, which the function at closure_test.go:") {
+	name := "the variable since"
+	if _, source, _, _ := runtime.Caller(0); !filepath.IsAbs(source) { // under -trimpath, the source that has the name cannot be found
+		name = "a variable of type time.Time"
+	}
+	if got := differing(build(1), build(2)); len(got) != 1 || !strings.HasPrefix(got[0], name+", which the function at closure_test.go:") {
 		t.Errorf("got %q", got)
 	}
 }
