@@ -158,6 +158,7 @@ func TestACommandThatFailsGetsAHint(t *testing.T) {
 		{[]string{"-file", "bare.py", "-mapper", "bare.py"}, []string{"bare.py does not start with a #! line"}},
 		{[]string{"-file", "foreign", "-reducer", "foreign"}, []string{"nor a program for this worker"}},
 		{[]string{"-mapper", "grep a | cut -f1"}, []string{"the mapper", "`|`", "sh -c 'grep a | cut -f1'"}},
+		{[]string{"-mapper", "true | sort"}, []string{"looks like two commands", "sh -c 'true | sort'"}},
 		{[]string{"-combiner", "LC_ALL=C sort"}, []string{"the combiner", "sh -c 'LC_ALL=C sort'"}},
 		{[]string{"-file", "bin/fail.sh", "-reducer", "bin/fail.sh 2>log"}, []string{"the reducer", "sh -c './fail.sh 2>log'"}},
 	} {

@@ -116,6 +116,8 @@ func (c *config) command(r *propertyReader, role, text, identity string) *comman
 		return nil
 	case javaClass.MatchString(text) && !c.shipped.Has(text):
 		r.refuse("the %s %s is a Java class, which mrw cannot run; if it is a script, ship it with -files", role, text)
+	case joinsCommands(text):
+		r.refuse("the %s `%s` looks like two commands%s; or quote the sign, if it is an argument", role, text, shellHint(text, c.shipped != nil))
 	}
 	return &command{text, words}
 }

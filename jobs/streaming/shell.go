@@ -15,10 +15,18 @@ var (
 	quoted      = regexp.MustCompile(`(?s)` + quotedPart)
 	firstWord   = regexp.MustCompile(`(?s)^([ \t\n]|\\\n)*(` + quotedPart + `|[^ \t\n])+`)
 	shellSyntax = regexp.MustCompile(`^\s*[A-Za-z_]\w*=|(\b\d)?[<>]+&?|[|&;]+|\$([A-Za-z_]\w*|[({])|[()` + "`]")
+	// secondCommand matches an operator that is no option's value, and is followed by what may be a program.
+	secondCommand = regexp.MustCompile(`(^|\s)[^-\s]\S*\s+(\|\|?|&&|;)\s*([A-Za-z]|\.{0,2}/\w)`)
 )
 
-// shellHint is for a command that has failed. It is empty unless the text has syntax that only a shell
-// understands. That is no ground for refusing it: tr | , works, here as in Hadoop.
+// joinsCommands reports whether the text reads as a pipeline or a list. A script that ignores its
+// arguments would succeed without the rest of it, and so give a wrong result.
+func joinsCommands(text string) bool {
+	return secondCommand.MatchString(quoted.ReplaceAllString(text, "''"))
+}
+
+// shellHint is for a command that has failed or is refused. It is empty unless the text has syntax that
+// only a shell understands. That alone is no ground for refusing it: tr | , works, here as in Hadoop.
 func shellHint(text string, hasShipped bool) string {
 	syntax := strings.TrimSpace(shellSyntax.FindString(quoted.ReplaceAllString(text, "''")))
 	if syntax == "" {
