@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"mrw/wire"
@@ -27,10 +28,20 @@ func (u *user) buildAsTheManualSays(program string) (commands string) {
 	u.write("requirements", "require"+requirements)
 	build := exec.Command("sh", "-ec", module+"cat requirements >>go.mod; go build")
 	build.Dir, build.Env = u.dir, append(os.Environ(), "MRW="+must(filepath.Abs("..")), "GOPROXY=off", "GOWORK=off")
+	u.compile(build)
+	return blocks[2][1]
+}
+
+var compiling sync.Mutex
+
+// compile runs one build at a time, so that a package which several need is compiled once.
+func (u *user) compile(build *exec.Cmd) {
+	u.Helper()
+	compiling.Lock()
+	defer compiling.Unlock()
 	if output, err := build.CombinedOutput(); err != nil {
 		u.Fatalf("%v: %s", err, output)
 	}
-	return blocks[2][1]
 }
 
 func TestAVariableThatDiffersBetweenRunsIsNamed(t *testing.T) {

@@ -12,10 +12,7 @@ import (
 // buildVersion builds an mrw that differs from this one only in its version.
 func (u *user) buildVersion(version string) string {
 	u.Helper()
-	output, err := exec.Command("go", "build", "-ldflags", "-X mrw/wire.Version="+version, "-o", u.path("newer"), "../cmd/mrw").CombinedOutput()
-	if err != nil {
-		u.Fatalf("%v: %s", err, output)
-	}
+	u.compile(exec.Command("go", "build", "-ldflags", "-X mrw/wire.Version="+version, "-o", u.path("newer"), "../cmd/mrw"))
 	return u.path("newer")
 }
 

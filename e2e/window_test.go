@@ -12,9 +12,7 @@ import (
 func TestARefusedWindowFitsInTheMemoryThatTheMessageNames(t *testing.T) {
 	u := newUser(t)
 	u.program = u.path("mrw") // the race detector's shadow of the window would count as the task's memory
-	if output, err := exec.Command("go", "build", "-race=false", "-o", u.program, "../cmd/mrw").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	u.compile(exec.Command("go", "build", "-race=false", "-o", u.program, "../cmd/mrw"))
 	const lines = 64 << 10
 	encoder := must(zstd.NewWriter(nil, zstd.WithSingleSegment(true))) // its window is all of it
 	u.write("in.zst", string(encoder.EncodeAll([]byte(strings.Repeat("a"+strings.Repeat(" ", 1022)+"\n", lines)), nil)))
