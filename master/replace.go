@@ -111,7 +111,7 @@ func (m *Master) checkNoOlderLeader(ctx context.Context, self identity) error {
 	}
 	leader, err := rpc.NewLocator(transport.NewDialer(m.config.Token, self.Cluster), peers...).Dial(ctx, transport.ServiceClient)
 	if err != nil {
-		return nil //nolint:nilerr // no leader answers
+		return nil // no leader answers
 	}
 	defer leader.Close()
 	if leader.Generation < self.Generation {

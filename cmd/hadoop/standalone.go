@@ -74,11 +74,12 @@ func (s *shell) runsHere(prepared *client.Prepared) bool {
 func withMaster(command func(*shell, []string) error) func(*shell, []string) error {
 	return func(s *shell, args []string) error {
 		args, err := s.cutGenericOptions(args)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		} else if s.knowsNoCluster() {
+		case s.knowsNoCluster():
 			return errors.Unwrap(s.noCluster) // without standaloneRemedy, as these commands have no standalone mode
-		} else if s.noCluster != nil {
+		case s.noCluster != nil:
 			return s.noCluster
 		}
 		return command(s, args)
