@@ -157,13 +157,13 @@ func TestACommandThatFailsGetsAHint(t *testing.T) {
 	for _, c := range []struct{ args, want []string }{
 		{[]string{"-file", "bare.py", "-mapper", "bare.py"}, []string{"bare.py does not start with a #! line"}},
 		{[]string{"-file", "foreign", "-reducer", "foreign"}, []string{"nor a program for this worker"}},
-		{[]string{"-mapper", "grep a | cut -f1"}, []string{"the mapper", "`|`", "sh -c 'grep a | cut -f1'"}},
-		{[]string{"-mapper", "true | sort"}, []string{"looks like two commands", "sh -c 'true | sort'"}},
+		{[]string{"-mapper", "sort -r | uniq"}, []string{"the mapper", "`|`", "sh -c 'sort -r | uniq'"}},
 		{[]string{"-combiner", "LC_ALL=C sort"}, []string{"the combiner", "sh -c 'LC_ALL=C sort'"}},
 		{[]string{"-file", "bin/fail.sh", "-reducer", "bin/fail.sh 2>log"}, []string{"the reducer", "sh -c './fail.sh 2>log'"}},
 	} {
 		u.mentions(u.fails(1, streamingArgs("out", c.args...)...), c.want...)
 	}
+	u.mentions(u.fails(2, streamingArgs("out", "-mapper", "true | sort")...), "looks like two commands", "sh -c 'true | sort'")
 	if complaint := u.fails(1, streamingArgs("out", "-file", "bin/fail.sh", "-mapper", "fail.sh '|'")...); strings.Contains(complaint, "sh -c") || strings.Contains(complaint, "#!") {
 		t.Errorf("a needless hint: %s", complaint)
 	}
