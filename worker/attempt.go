@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"syscall"
 	"time"
 
 	"mrw/jobs/engine"
@@ -62,6 +63,7 @@ func (r *runner) runOn(ctx context.Context, on scratch, assigned wire.Assignment
 		}
 		if errors.Is(err, errCannotStart) {
 			outcome.Failure.Blame = wire.BlameWorker
+			outcome.Failure.NoRoom = errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) // for the job's binary
 		} else if ctx.Err() != nil && !errors.Is(err, errNoProgress) || errors.Is(err, wire.ErrUnavailable) {
 			outcome.Failure.Blame = wire.BlameNobody
 		}

@@ -109,6 +109,18 @@ func assignment(job wire.JobID, kind wire.TaskKind) wire.Assignment {
 	return assigned
 }
 
+func TestABinaryThatDoesNotFitOnTheDiskAsksForRoom(t *testing.T) {
+	h := newFakeHost(t)
+	for cause, want := range map[syscall.Errno]bool{syscall.ENOSPC: true, syscall.EACCES: false} {
+		h.findProgram = func(wire.Assignment, *folder) (string, func(context.Context) error) {
+			return "program", func(context.Context) error { return fmt.Errorf("%w: %w", errCannotStart, cause) }
+		}
+		if failure := h.play(t.Context(), assignment("j", wire.Map)).Failure; failure.Blame != wire.BlameWorker || failure.NoRoom != want {
+			t.Errorf("%v: got %+v", cause, failure)
+		}
+	}
+}
+
 func TestOnlyAnAttemptWithNoProgressTimesOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, start := newFakeHost(t), time.Now()
