@@ -157,7 +157,7 @@ func TestACommandThatFailsGetsAHint(t *testing.T) {
 	for _, c := range []struct{ args, want []string }{
 		{[]string{"-file", "bare.py", "-mapper", "bare.py"}, []string{"bare.py does not start with a #! line"}},
 		{[]string{"-file", "foreign", "-reducer", "foreign"}, []string{"nor a program for this worker"}},
-		{[]string{"-mapper", "sort -r | uniq"}, []string{"the mapper", "`|`", "sh -c 'sort -r | uniq'"}},
+		{[]string{"-mapper", "sort x|uniq"}, []string{"the mapper", "`|`", "sh -c 'sort x|uniq'"}},
 		{[]string{"-combiner", "LC_ALL=C sort"}, []string{"the combiner", "sh -c 'LC_ALL=C sort'"}},
 		{[]string{"-file", "bin/fail.sh", "-reducer", "bin/fail.sh 2>log"}, []string{"the reducer", "sh -c './fail.sh 2>log'"}},
 	} {

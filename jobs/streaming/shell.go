@@ -15,8 +15,8 @@ var (
 	quoted      = regexp.MustCompile(`(?s)` + quotedPart)
 	firstWord   = regexp.MustCompile(`(?s)^([ \t\n]|\\\n)*(` + quotedPart + `|[^ \t\n])+`)
 	shellSyntax = regexp.MustCompile(`^\s*[A-Za-z_]\w*=|(\b\d)?[<>]+&?|[|&;]+|\$([A-Za-z_]\w*|[({])|[()` + "`]")
-	// secondCommand matches an operator that is no option's value, and is followed by what may be a program.
-	secondCommand = regexp.MustCompile(`(^|\s)[^-\s]\S*\s+(\|\|?|&&|;)\s*([A-Za-z]|\.{0,2}/\w)`)
+	// secondCommand matches an operator that has a space on either side, and is followed by what may be a program.
+	secondCommand = regexp.MustCompile(`(\s(\||&&|;)\s*|(\||&&|;)\s+)([A-Za-z]|\.{0,2}/\w)`)
 )
 
 // joinsCommands reports whether the text reads as a pipeline or a list. A script that ignores its

@@ -21,7 +21,8 @@ func TestOnlyUnquotedShellSyntaxGetsAHint(t *testing.T) {
 func TestOnlyWhatReadsAsTwoCommandsIsRefused(t *testing.T) {
 	for text, want := range map[string]bool{
 		"./m.sh | tr a-z A-Z": true, "python3 -u map.py |sort": true, "m.py && ./n.py": true, "m.py 'x' || /bin/true": true, "m.py ; sort": true,
-		"tr | ,": false, "tr | /": false, "cut -d | -f1": false, "m.py --separator | name": false, "m.py |": false, "m.py '|' name": false,
+		"./map.sh -v | sort": true, "m.py x; sort": true, "m.py x| sort": true, "cut -d; -f1": false,
+		"tr | ,": false, "tr | /": false, "cut -d | -f1": false, "m.py |": false, "m.py '|' name": false,
 		`m.py \; name`: false, "sh -c 'a | b'": false, "grep -E a|b": false, "sed s|a|b|": false,
 	} {
 		if joinsCommands(text) != want {
