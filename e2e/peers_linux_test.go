@@ -87,3 +87,15 @@ func TestWorkerMeasuresALink(t *testing.T) {
 		return err == nil && speed.SameMachine && speed.BytesPerSecond > 0
 	})
 }
+
+func TestPeersWaitUntilTheRestoredMasterHasAWorker(t *testing.T) {
+	u := newUser(t)
+	c, _ := u.restoreOutOfReach()
+	copied := u.startCopy(c.Master.Address)
+	self := spareAddress()
+	peer := u.start("master", "--dir", "peer", "--listen", self, "--peers", string(c.Master.Address)+","+self)
+	u.awaitSaying(peer, "takes no other masters")
+	u.check(c.Workers[0].Start())
+	u.awaitSaying(peer, "The master is up")
+	u.terminate(peer, copied)
+}

@@ -222,6 +222,7 @@ func TestACopyThatIsCalledWhileTheMasterIsBackStops(t *testing.T) {
 	u := newUser(t)
 	c, later := u.restoreOutOfReach()
 	w := c.Workers[0]
+	u.check(os.Remove(u.path("copy/peers"))) // as if every node had moved since the backup
 	copied := u.startCopy("127.0.0.1:0")
 	u.check(c.Master.Start())
 	must(c.Leader(u.Context()))
@@ -230,4 +231,22 @@ func TestACopyThatIsCalledWhileTheMasterIsBackStops(t *testing.T) {
 	u.awaitSaying(misdirected, "msg=joined") // the master that it remembers
 	u.mustRead("/later", later)
 	u.terminate(misdirected)
+}
+
+func TestACopysOwnWorkerDoesNotLetItReplaceTheMasters(t *testing.T) {
+	u := newUser(t)
+	u.restoreOutOfReach()
+	copied := u.startCopy("127.0.0.1:0")
+	address := must(nodedir.Address(u.path("copy")))
+	itsWorker := u.start("join", string(address), "--dir", "worker", "--listen", "127.0.0.1:0")
+	u.eventually("the copy remembers its worker", func() bool {
+		worker, err := nodedir.Address(u.path("worker"))
+		return err == nil && slices.Contains(nodedir.Peers(u.path("copy")), worker)
+	})
+	u.terminate(copied)
+	u.mrw("master", "recover", "--dir", "copy")
+	copied = u.startCopy(address)
+	u.eventually("its worker is back", func() bool { return strings.Count(itsWorker.stderr.String(), "msg=joined") == 2 })
+	u.terminate(itsWorker, copied)
+	u.mentions(u.read("copy/master.json"), "isolated")
 }

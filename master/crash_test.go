@@ -39,7 +39,7 @@ func identifyIn(dir string, tell func(key, value string)) error {
 		if err == nil {
 			tell("cluster", string(self.Cluster))
 			tell("generation", fmt.Sprint(self.Generation))
-			if m.callers != nil {
+			if m.firstRun != nil {
 				tell("first run", string(wire.NewID[wire.BootID]())) // so a second one differs
 			}
 			tell("id", string(m.storage.id))

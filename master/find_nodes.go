@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"mrw/internal/nodedir"
 	"mrw/wire"
 	"mrw/wire/transport"
 )
@@ -21,9 +20,10 @@ type foundNodes struct {
 	master      error             // says which is a master, or may be one; nil if none is
 }
 
-// findNodes probes the peers that a folder remembers, and then the masters that those know of. It tells them no generation.
-func findNodes(ctx context.Context, folder *nodedir.Dir, token transport.Token, cluster wire.ClusterID, self wire.MasterID) (found foundNodes, _ error) {
-	dialer, known := transport.NewDialer(token, cluster), wire.Distinct(nodedir.Peers(folder.Path))
+// findNodes probes the peers, and then the masters that those know of. It tells them no generation.
+// Isolated nodes do not count, as they are not the cluster's.
+func findNodes(ctx context.Context, token transport.Token, cluster wire.ClusterID, self wire.MasterID, peers []wire.Address) (found foundNodes, _ error) {
+	dialer, known := transport.NewDialer(token, cluster), wire.Distinct(peers)
 	for asked, round := 0, 0; round < 2; round++ {
 		addresses := known[asked:]
 		asked = len(known)
@@ -31,7 +31,7 @@ func findNodes(ctx context.Context, folder *nodedir.Dir, token transport.Token, 
 			switch {
 			case errors.Is(answer.err, wire.ErrVersion):
 				found.master = fmt.Errorf("the cluster may still have a master (%w)", answer.err)
-			case answer.err == nil && answer.node.Master != self:
+			case answer.err == nil && answer.node.Master != self && answer.node.Generation != wire.Isolated:
 				if answer.node.Master != "" {
 					found.master = fmt.Errorf("the cluster still has a master, at %s", answer.node.RemoteAddr())
 				}

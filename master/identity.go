@@ -77,8 +77,8 @@ func (m *Master) firstIdentity(ctx context.Context) (identity, error) {
 		member, err := transport.NewDialer(m.config.Token, "").Probe(ctx, m.config.Join)
 		if err != nil {
 			return self, err
-		} else if member.Generation == wire.Isolated {
-			return self, fmt.Errorf("the master at %s was restored or recovered, and takes no other masters until it has replaced the former ones", m.config.Join)
+		} else if err := checkTakesMasters(member); err != nil {
+			return self, err
 		}
 		self.Cluster, self.Generation = member.Cluster, member.Generation
 	case !m.storage.used:

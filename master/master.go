@@ -54,7 +54,7 @@ type Master struct {
 	config      Config
 	identity    identity // as it started
 	generations *transport.GenerationTracker
-	callers     chan wire.Generation // of the nodes that call it; nil unless this run may replace the masters
+	firstRun    *firstRun // nil unless this run may replace the masters
 	storage     *storage
 	state       *state
 	raftLog     *raftLog
@@ -92,7 +92,7 @@ func Start(ctx context.Context, config Config) (_ *Master, err error) {
 	if err := m.open(); err != nil {
 		return nil, err
 	}
-	if m.callers != nil {
+	if m.firstRun != nil {
 		if err := m.replaceMasters(ctx); err != nil {
 			return nil, err
 		}

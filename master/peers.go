@@ -106,6 +106,9 @@ func (m *Master) awaitPeers(ctx context.Context, others []wire.Address, mayFound
 func (m *Master) askPeers(ctx context.Context, peers []wire.Address) (member wire.Address, failures []string) {
 	for i, answer := range probeAll(ctx, transport.NewDialer(m.config.Token, ""), peers) {
 		if answer.err == nil {
+			answer.err = checkTakesMasters(answer.node)
+		}
+		if answer.err == nil {
 			return peers[i], nil
 		} else if !errors.Is(answer.err, wire.ErrNoCluster) {
 			failures = append(failures, answer.err.Error())

@@ -56,12 +56,13 @@ func (w *Worker) stayJoined(ctx context.Context, s *session) {
 // findCluster probes the member that the worker was told to join or, failing that, one that it remembers.
 // No node goes by its generation yet, or a folder that was used to try out a restore would stop the real masters.
 func (w *Worker) findCluster(ctx context.Context, saved identity) (*transport.Conn, error) {
-	dialer := transport.NewDialer(w.config.Token, saved.Cluster).Since(saved.Generation)
+	peers := w.folders.peers()
+	dialer := transport.NewDialer(w.config.Token, saved.Cluster).Joining(saved.Generation, peers)
 	member, err := dialer.Probe(ctx, w.config.Seed)
 	if errors.Is(err, wire.ErrOtherCluster) { // which it may join if it has no blocks
 		return transport.NewDialer(w.config.Token, "").Probe(ctx, w.config.Seed)
 	}
-	if peers := w.folders.peers(); err != nil && !wire.IsRefusal(err) && len(peers) > 0 {
+	if err != nil && !wire.IsRefusal(err) && len(peers) > 0 {
 		if peer, peerErr := rpc.NewLocator(dialer, peers...).Dial(ctx, transport.ServiceProbe); peerErr == nil {
 			peer.Close()
 			return peer, nil

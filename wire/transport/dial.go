@@ -18,6 +18,7 @@ type Dialer struct {
 	cluster     wire.ClusterID
 	generations *GenerationTracker
 	role        role
+	peers       []wire.Address
 	version     int
 }
 
@@ -33,9 +34,16 @@ func (d Dialer) WithTracker(generations *GenerationTracker) *Dialer {
 	return &d
 }
 
-// Since returns a dialer that passes over the nodes that have yet to hear of a generation, and does not tell them of it.
-func (d Dialer) Since(generation wire.Generation) *Dialer {
-	d.generations, d.role = NewGenerationTracker(generation, nil), joining
+// Joining returns a dialer for a worker that has yet to find its cluster, and remembers these peers.
+// It passes over the nodes that have yet to hear of the generation, and does not tell them of it.
+func (d Dialer) Joining(generation wire.Generation, peers []wire.Address) *Dialer {
+	d.generations, d.role, d.peers = NewGenerationTracker(generation, nil), joining, nil
+	size := 0
+	for _, peer := range peers {
+		if size += len(peer); size <= maxPeersBytes {
+			d.peers = append(d.peers, peer)
+		}
+	}
 	return &d
 }
 
@@ -128,7 +136,7 @@ func (d *Dialer) dialOne(ctx context.Context, hostPort string, service Service) 
 	secure := tls.Client(socket, d.tls)
 	keep := context.AfterFunc(ctx, func() { socket.Close() })
 	var answer welcome
-	request := hello{d.version, d.cluster, service, d.generations.Newest(), d.role}
+	request := hello{d.version, d.cluster, service, d.generations.Newest(), d.role, d.peers}
 	if err = wire.Send(secure, request); err == nil {
 		answer, err = wire.ReceiveUpTo[welcome](secure, maxHandshakeBytes)
 	}

@@ -38,6 +38,7 @@ type (
 		Service    Service
 		Generation wire.Generation
 		Role       role
+		Peers      []wire.Address // as in [Caller]
 	}
 	welcome struct {
 		Refusal    *wire.Error
@@ -60,4 +61,5 @@ const (
 const (
 	handshakeTimeout  = 10 * time.Second
 	maxHandshakeBytes = 4 << 10
+	maxPeersBytes     = maxHandshakeBytes / 2
 )

@@ -26,7 +26,7 @@ type PortConfig struct {
 	Cluster     wire.ClusterID
 	Generations *GenerationTracker
 	// Admit, if set, may refuse a node of the cluster before either has heard of the other's generation.
-	Admit  func(caller wire.Generation) error
+	Admit  func(Caller) error
 	Master wire.MasterID // if the node is one
 	Listen wire.Address
 	// Advertise defaults to Listen or, if that is every interface, to Guess and
@@ -34,6 +34,12 @@ type PortConfig struct {
 	Advertise wire.Address
 	Guess     wire.Address
 	Log       *slog.Logger
+}
+
+// Caller describes a node that has dialed a port.
+type Caller struct {
+	Generation wire.Generation
+	Peers      []wire.Address // its own address or, if it does not listen yet, those that it remembers
 }
 
 // Handler serves one connection, which is closed when it returns or ctx ends.
@@ -73,6 +79,7 @@ func Listen(config PortConfig) (*Port, error) {
 		UDP:        udp,
 		HTTP:       http.NewServeMux(),
 	}
+	p.Dialer.peers = []wire.Address{p.Address}
 	p.handlers = map[Service]Handler{ServiceProbe: func(context.Context, net.Conn) {}, ServiceHTTP: p.serveHTTP}
 	return p, nil
 }
@@ -187,7 +194,7 @@ func (p *Port) handshake(socket *pendingConn) (net.Conn, Handler, error) {
 func (p *Port) answer(request hello) (_ welcome, refusal error) {
 	if request.Version == ProtocolVersion && request.Cluster != "" && request.Cluster == p.Config.Cluster && request.Role != "" {
 		if p.Config.Admit != nil {
-			if err := p.Config.Admit(request.Generation); err != nil {
+			if err := p.Config.Admit(Caller{request.Generation, request.Peers}); err != nil {
 				return welcome{}, err
 			}
 		}

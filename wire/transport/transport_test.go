@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -145,11 +146,11 @@ func TestDialFindsTheNodeAmongItsAddresses(t *testing.T) {
 
 func FuzzHandshake(f *testing.F) {
 	var seed bytes.Buffer
-	_ = wire.Send(&seed, hello{ProtocolVersion, "one", ServiceProbe, 1, member})
+	_ = wire.Send(&seed, hello{ProtocolVersion, "one", ServiceProbe, 1, member, nil})
 	f.Add(seed.Bytes())
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		if got, err := wire.ReceiveUpTo[hello](bytes.NewReader(frame), maxHandshakeBytes); err == nil {
-			if again, err := wire.Unmarshal[hello](wire.Marshal(got)); err != nil || again != got {
+			if again, err := wire.Unmarshal[hello](wire.Marshal(got)); err != nil || !reflect.DeepEqual(again, got) {
 				t.Errorf("%+v came back as %+v, %v", got, again, err)
 			}
 		}
