@@ -23,8 +23,8 @@ const (
 	minShare        = 2 * shuffle.MinMemory
 	// What a process takes before it does anything, mostly its code.
 	processOverhead = 24 << 20
-	// A lower limit on the heap would only keep the collector busy.
-	minHeap = 12 << 20
+	// Go's runtime and a reducer's connections to many workers take over half of this. A lower limit would keep the collector busy.
+	minHeap = 20 << 20
 )
 
 // Complete fills in what is zero, for one of several workers on this machine.
