@@ -129,7 +129,7 @@ func inferCSVColumns(d *Driver, dialect Dialect, all, sampled []In) (columns []t
 	guesses := map[string]*schema.Guess{}
 	for i := 0; i < len(sampled) && err == nil; i++ {
 		var own []string
-		sample := newSample(len(sampled))
+		limit := newSampleLimit(len(sampled))
 		err = tableCSV(dialect, sampled[i]).Peek(d, func(row Row) bool {
 			if len(own) != len(row.Fields) {
 				own = columnNames(row.Header, len(row.Fields))
@@ -145,7 +145,7 @@ func inferCSVColumns(d *Driver, dialect Dialect, all, sampled []In) (columns []t
 					guesses[own[k]].Add(dialect.withPoint(field))
 				}
 			}
-			return sample.takes(row.text)
+			return limit.takes(row.text)
 		})
 	}
 	for _, name := range names {

@@ -15,13 +15,15 @@ const (
 	sampledBytes = 4 << 20
 )
 
-// sample counts down the rows and the bytes that may still be read from one file.
-type sample struct{ rows, bytes int }
+// sampleLimit counts down the rows and the bytes that may still be read from one file.
+type sampleLimit struct{ rows, bytes int }
 
-func newSample(files int) *sample { return &sample{sampledRows / files, sampledBytes / files} }
+func newSampleLimit(files int) *sampleLimit {
+	return &sampleLimit{sampledRows / files, sampledBytes / files}
+}
 
 // takes counts a row, and reports whether there is room for another.
-func (s *sample) takes(row string) bool {
+func (s *sampleLimit) takes(row string) bool {
 	s.rows, s.bytes = s.rows-1, s.bytes-len(row)
 	return s.rows > 0 && s.bytes > 0
 }

@@ -151,7 +151,7 @@ func inferJSONColumns(d *Driver, encoding Encoding, sampled []In) (columns []tab
 	var splitter jsoncodec.Splitter
 	guesses := map[string]*schema.JSONGuess{}
 	for i := 0; i < len(sampled) && err == nil; i++ {
-		sample := newSample(len(sampled))
+		limit := newSampleLimit(len(sampled))
 		err = jsonObjects(sampled[i:i+1], func(_ *engine.Task, visit func(string) error) (func(string) error, error) {
 			return func(line string) error {
 				if err := splitter.Split(line, func([]byte, string) error { return nil }); err != nil {
@@ -168,7 +168,7 @@ func inferJSONColumns(d *Driver, encoding Encoding, sampled []In) (columns []tab
 				guesses[string(key)].Add(value)
 				return nil
 			})
-			return sample.takes(line) && len(names) <= maxJSONColumns
+			return limit.takes(line) && len(names) <= maxJSONColumns
 		})
 	}
 	if len(names) > maxJSONColumns {

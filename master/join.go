@@ -28,13 +28,15 @@ func (m *Master) becomeMember(ctx context.Context) error {
 	return m.joinAsVoter(ctx)
 }
 
+// await gives up if the master stops, or finds its log damaged. It looks often, as every `mrw run` waits for it.
 func (m *Master) await(ctx context.Context, holds func() bool) error {
-	for delay := 100 * time.Microsecond; !holds(); delay = min(2*delay, 20*time.Millisecond) {
-		if err := cmp.Or(m.state.damage(), context.Cause(m.life), wait.Sleep(ctx, delay)); err != nil {
-			return err
+	return wait.Poll(ctx, 5*time.Millisecond, func() (bool, error) {
+		if holds() {
+			return true, nil
 		}
-	}
-	return nil
+		err := cmp.Or(m.state.damage(), context.Cause(m.life))
+		return err != nil, err
+	})
 }
 
 // contactTimeout is how long a new master waits for a message from the leader.

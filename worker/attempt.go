@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"syscall"
 	"time"
 
+	"mrw/internal/disks"
 	"mrw/jobs/engine"
 	"mrw/wire"
 	"mrw/worker/task"
@@ -63,7 +63,7 @@ func (r *runner) runOn(ctx context.Context, on scratch, assigned wire.Assignment
 		}
 		if errors.Is(err, errCannotStart) {
 			outcome.Failure.Blame = wire.BlameWorker
-			outcome.Failure.NoRoom = errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) // for the job's binary
+			outcome.Failure.NoRoom = disks.IsFull(err) // for the job's binary
 		} else if ctx.Err() != nil && !errors.Is(err, errNoProgress) || errors.Is(err, wire.ErrUnavailable) {
 			outcome.Failure.Blame = wire.BlameNobody
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 
+	"mrw/internal/disks"
 	"mrw/shuffle"
 	"mrw/store/blocks"
 	"mrw/wire"
@@ -63,7 +64,7 @@ func (t *Task) fail(err error) {
 		return
 	}
 	t.outcome.Failure = &wire.Failure{Blame: t.blameFor(err), Message: err.Error()}
-	if t.outcome.Failure.Blame == wire.BlameWorker && (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG)) {
+	if t.outcome.Failure.Blame == wire.BlameWorker && disks.IsFull(err) {
 		t.outcome.Failure.Message, t.outcome.Failure.NoRoom = "the disk has no room for the shuffle: "+err.Error(), true
 	}
 	if detailed, ok := errors.AsType[Detailed](err); ok {

@@ -18,23 +18,23 @@ type topRows struct {
 	rows        []heldRow
 	hasBound    bool
 	bound       []byte // a row whose key is not less than this is dropped, since at least limit rows sort before it
-	emitted     []summary
+	emitted     []rowsUpTo
 }
 
 // heldRow has the offsets in the data of a key, and of the row that follows it.
 type heldRow struct{ start, keyEnd, end int32 }
 
-// summary stands for some rows that have been emitted, of which none has a greater key.
-type summary struct {
+// rowsUpTo stands for some rows that have been emitted, of which none has a greater key.
+type rowsUpTo struct {
 	key  []byte
 	rows int
 }
 
 const (
-	topRowsMemory     = 3 << 20 // the spare buffer takes up to two thirds as much again
-	heldRowBytes      = 12
-	summariesPerLimit = 1024
-	maxSummaryKey     = 256
+	topRowsMemory    = 3 << 20 // the spare buffer takes up to two thirds as much again
+	heldRowBytes     = 12
+	keysKeptPerLimit = 1024
+	maxKeptKey       = 256
 )
 
 func (s *topRows) admits(key []byte) bool { return !s.hasBound || bytes.Compare(key, s.bound) < 0 }
@@ -56,7 +56,7 @@ func (s *topRows) add(key, encoded []byte, emit jobs.Emit[[]byte, []byte]) {
 		kept += int(row.end-row.start) + heldRowBytes
 	}
 	if kept > topRowsMemory*2/3 {
-		s.summarize()
+		s.noteEmitted()
 		s.flush(emit)
 		return
 	}
@@ -85,19 +85,19 @@ func (s *topRows) tighten(bound []byte) {
 	}
 }
 
-// summarize is called before sorted rows are emitted because they do not fit in memory. It remembers a few of their keys, and sets
+// noteEmitted is called before sorted rows are emitted because they do not fit in memory. It remembers a few of their keys, and sets
 // the bound once the limit has been emitted. With -u it does nothing, as it cannot tell how many of the keys are distinct.
-func (s *topRows) summarize() {
+func (s *topRows) noteEmitted() {
 	if s.unique {
 		return
 	}
 	var count int
 	for i, row := range s.rows {
-		if count++; count > s.limit/summariesPerLimit || i == len(s.rows)-1 {
-			s.emitted, count = append(s.emitted, summary{roundedUp(s.key(row)), count}), 0
+		if count++; count > s.limit/keysKeptPerLimit || i == len(s.rows)-1 {
+			s.emitted, count = append(s.emitted, rowsUpTo{roundedUp(s.key(row)), count}), 0
 		}
 	}
-	slices.SortFunc(s.emitted, func(a, b summary) int { return bytes.Compare(a.key, b.key) })
+	slices.SortFunc(s.emitted, func(a, b rowsUpTo) int { return bytes.Compare(a.key, b.key) })
 	needed := s.limit
 	for i, m := range s.emitted {
 		if needed -= m.rows; needed <= 0 {
@@ -110,7 +110,7 @@ func (s *topRows) summarize() {
 
 // roundedUp returns a short key that is no less than this one.
 func roundedUp(key []byte) []byte {
-	for end := maxSummaryKey; end < len(key); end++ {
+	for end := maxKeptKey; end < len(key); end++ {
 		if key[end] < math.MaxUint8 {
 			return append(key[:end:end], key[end]+1)
 		}
