@@ -63,7 +63,7 @@ func (s *tableScan) csvInput(paths []In) Input[schema.Row] {
 			for i, from := range placed.from {
 				if from < 0 {
 					row[i] = placed.constants[i]
-				} else if field := record.Fields[from]; field == "" && s.columns[i].Type.Kind == schema.String && record.isEmptyText(from) {
+				} else if field := record.Fields[from]; field == "" && s.columns[i].canBeEmpty() && record.isEmptyText(from) {
 					row[i] = schema.TextValue("")
 				} else if row[i], err = s.parseField(&s.columns[i], field); err != nil {
 					return t.Reject(record.text, fmt.Errorf("%w; --null names the text of a missing value", err))
@@ -77,6 +77,11 @@ func (s *tableScan) csvInput(paths []In) Input[schema.Row] {
 			return visit(slab.take(s.width))
 		})
 	}}
+}
+
+// canBeEmpty reports whether one of the column's values, other than null, is written with no characters.
+func (c *scanColumn) canBeEmpty() bool {
+	return c.Type.Kind == schema.String || c.Type.Kind == schema.Bytes
 }
 
 func (s *tableScan) parseField(column *scanColumn, field string) (schema.Value, error) {

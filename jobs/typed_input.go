@@ -27,7 +27,8 @@ import (
 //
 // A field is a string, a bool, a number, a []byte, a time.Time, a uuid.UUID, a json.RawMessage, a type that marshals itself as text,
 // or a pointer, slice, map or struct of these. A value that it cannot hold exactly makes the row a [BadRecord], and so does a
-// null unless the field can be nil. An empty field of CSV is a null, except for text that cannot be nil.
+// null unless the field can be nil. An empty field of CSV is a null, except for text that cannot be nil. Text and bytes
+// that are written as "" are empty, unless the header is in quotes too.
 func CSVOf[T any](dialect Dialect, paths ...In) Input[T] {
 	return typedInput[T](tableScan{format: CSVFormat, dialect: dialect, paths: paths}, nil)
 }
@@ -125,7 +126,7 @@ func typedCSV[T any](s *tableScan, fields structs.Fields) Input[T] {
 					continue
 				}
 				field, text := &fields[i], row.Fields[from]
-				if field.TakesEmptyText() && (isPlain || text == "") {
+				if field.TakesEmptyText() && (isPlain || text == "") || text == "" && s.columns[i].canBeEmpty() && row.isEmptyText(from) {
 					values[i] = schema.TextValue(text)
 					continue
 				} else if isPlain && field.Type.IsNumber() {

@@ -73,6 +73,7 @@ type (
 		numbers
 		Text     string `column:"the text"`
 		Optional *int32
+		Note     *string
 		Price    int64    `column:",decimal(18,2)"`
 		Wealth   *big.Int `column:",decimal(38,4)"`
 		At       time.Time
@@ -107,10 +108,11 @@ var everythings = rapid.Custom(func(t *rapid.T) everything {
 		},
 		Text:     text.Draw(t, "text"),
 		Optional: rapid.Ptr(rapid.Int32(), true).Draw(t, "optional"),
+		Note:     rapid.Ptr(text, true).Draw(t, "note"),
 		Price:    rapid.Int64Range(1-1e18, 1e18-1).Draw(t, "price"),
 		At:       times(time.Time{}.UnixMicro(), 250e15, time.UnixMicro).Draw(t, "at"),
 		Days:     orNil(rapid.SliceOfN(times(-700_000, 2_900_000, func(n int64) time.Time { return time.Unix(n*86400, 0) }), 0, 3)).Draw(t, "days"),
-		Data:     orNil(rapid.SliceOfN(rapid.Byte(), 1, 9)).Draw(t, "data"),
+		Data:     orNil(rapid.SliceOfN(rapid.Byte(), 0, 9)).Draw(t, "data"),
 		ID:       uuid.UUID(rapid.SliceOfN(rapid.Byte(), 16, 16).Draw(t, "id")),
 		Raw:      rapid.SampledFrom([]json.RawMessage{nil, []byte(`{"a": [1]}`), []byte("null")}).Draw(t, "raw"),
 		Address:  rapid.SampledFrom([]netip.Addr{{}, netip.IPv6Loopback()}).Draw(t, "address"),
@@ -185,6 +187,9 @@ func TestNoValueIsChangedToFitItsField(t *testing.T) {
 		{asLines(csvOf[one[map[int]int]]), `"{""1"":1,""01"":2}"`, "error: x has a key twice"},
 		{asLines(csvOf[one[netip.Addr]]), "1.2.3", "error: IPv4 address too short"},
 		{asLines(csvOf[one[*string]]), "", "null"},
+		{asLines(csvOf[one[*string]]), `""`, `""`},
+		{asLines(csvOf[one[[]byte]]), `""`, `""`},
+		{asLines(csvOf[one[*int]]), `""`, "null"},
 		{asLines(csvOf[price]), "1.5", "150"},
 		{asLines(csvOf[price]), "1.505", "error: it takes a decimal(9,2)"},
 		{asLines(csvOf[price]), "400", `error: x is "400.00", which does not fit`},
