@@ -93,6 +93,28 @@ func TestUpStartsChangesAndUpgradesOneCluster(t *testing.T) {
 	}
 }
 
+func TestUpBringsBackAClusterFromABackup(t *testing.T) {
+	u := newUser(t)
+	u.useSSH()
+	u.writeHosts("a master worker slots=1", "b master worker slots=1")
+	u.mrw("up", "hosts")
+	u.write("in", "kept\n")
+	u.mrw("fs", "put", "in", "/kept")
+	u.mrw("master", "backup", "saved")
+	u.mrw("down", "hosts")
+	for _, host := range []string{"a", "b"} {
+		u.check(os.RemoveAll(u.path("far/.mrw/hosts/" + host + "/master")))
+	}
+
+	u.mrw("master", "restore", "saved", "--dir", "far/.mrw/hosts/a/master", "--token-file", "far/.mrw/hosts/a/token")
+	up := u.mrw("up", "hosts")
+	u.mentions(up, "a: master started", "b: master started", "a: worker started", "b: worker started")
+	if strings.Count(up, "\n") != 4 {
+		t.Errorf("a node was reported twice:\n%s", up)
+	}
+	u.mustRead("/kept", "kept\n")
+}
+
 func TestRunOnHostsLeavesNothingBehind(t *testing.T) {
 	u := newUser(t)
 	u.useSSH()

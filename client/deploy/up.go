@@ -34,8 +34,9 @@ var upScript = remote.Script(`
 type rollout struct {
 	*hostSet
 	plan
-	seeds  []wire.Address
-	halted *host // whose node did not come back, so that no other may be restarted
+	seeds   []wire.Address
+	started []*host // whose workers this run has started
+	halted  *host   // whose node did not come back, so that no other may be restarted
 }
 
 // Up makes the hosts run this program's nodes as their lines say, and returns when all have joined.
@@ -110,7 +111,11 @@ func (r *rollout) bringUpMasters(ctx context.Context) error {
 	for _, h := range r.where(func(h *host) bool { return slices.Contains(members, h) && h.state.Master.Running }) {
 		r.update(ctx, h, hosts.Master)
 	}
-	r.start(ctx, r.where(func(h *host) bool { return slices.Contains(r.masters, h) && !isMember(h) }), hosts.Master, 1)
+	isNewcomer := func(h *host) bool { return slices.Contains(r.masters, h) && !isMember(h) }
+	if len(r.where(isNewcomer)) > 0 { // a restored master takes no others until one of the cluster's workers has joined it
+		r.startWorkers(ctx, func(h *host) bool { return h.state.Worker.Cluster != "" })
+	}
+	r.start(ctx, r.where(isNewcomer), hosts.Master, 1)
 	return r.findMasters(ctx)
 }
 
@@ -133,7 +138,7 @@ func (r *rollout) findMasters(ctx context.Context) error {
 
 // bringUpWorkers starts the new workers first, so that they can take the others' tasks.
 func (r *rollout) bringUpWorkers(ctx context.Context) {
-	r.start(ctx, r.where(func(h *host) bool { return h.HasRole(hosts.Worker) && !h.state.Worker.Running }), hosts.Worker, len(r.hosts))
+	r.startWorkers(ctx, func(*host) bool { return true })
 	for _, h := range r.where(func(h *host) bool { return h.state.Worker.Running }) {
 		if h.HasRole(hosts.Worker) {
 			r.update(ctx, h, hosts.Worker)
@@ -141,6 +146,15 @@ func (r *rollout) bringUpWorkers(ctx context.Context) {
 			r.config.OnNote(fmt.Sprintf("note: %s still runs a worker, which its line does not ask for: `mrw drain` removes it", h.Name))
 		}
 	}
+}
+
+// startWorkers starts those of the matching hosts' workers that were not running, and that it has not started before.
+func (r *rollout) startWorkers(ctx context.Context, matches func(*host) bool) {
+	some := r.where(func(h *host) bool {
+		return h.HasRole(hosts.Worker) && !h.state.Worker.Running && !slices.Contains(r.started, h) && matches(h)
+	})
+	r.started = append(r.started, some...)
+	r.start(ctx, some, hosts.Worker, len(r.hosts))
 }
 
 func (r *rollout) start(ctx context.Context, some []*host, role hosts.Role, atOnce int) {
