@@ -112,16 +112,25 @@ func (c *Client) awaitMaster(ctx context.Context, err error, awaySince *time.Tim
 	return time.Since(*awaySince) < timeout && wait.Sleep(ctx, 100*time.Millisecond) == nil
 }
 
-// Follow shows the job's status a few times a second until the job ends, and
-// returns the last.
+// How long the master holds a call of [Client.Follow], unless the job ends first. Thousands of jobs may
+// wait, each with a client, so the time grows while a job has no progress to show.
+const (
+	minFollowWait = 100 * time.Millisecond
+	maxFollowWait = time.Second
+)
+
+// Follow shows the job's status until the job ends, and returns the last.
 func (c *Client) Follow(ctx context.Context, job wire.JobID, show func(wire.JobStatus)) (last wire.JobStatus, err error) {
-	for !last.State.Ended() {
+	for held := minFollowWait; !last.State.Ended(); {
 		printed := last.Printed
-		if last, err = GetStatus.Call(ctx, c, wire.StatusQuery{Job: job, SkipPrinted: len(printed), Wait: 100 * time.Millisecond}); err != nil {
+		if last, err = GetStatus.Call(ctx, c, wire.StatusQuery{Job: job, SkipPrinted: len(printed), Wait: held}); err != nil {
 			return last, err
 		}
 		last.Printed = append(printed, last.Printed...)
 		show(last)
+		if held = min(2*held, maxFollowWait); last.State != wire.Waiting {
+			held = minFollowWait
+		}
 	}
 	return last, nil
 }

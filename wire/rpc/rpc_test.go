@@ -6,13 +6,24 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"mrw/wire"
 	"mrw/wire/transport"
 	"mrw/wire/transport/transporttest"
 )
+
+func clientOf(t *testing.T, router Router) *Client {
+	port := transporttest.Listen(t)
+	port.Handle(transport.ServiceClient, func(ctx context.Context, conn net.Conn) { router.Serve(ctx, ListenerSession(conn)) })
+	transporttest.Serve(t, port)
+	client := NewClient(transporttest.Token, port.Address)
+	t.Cleanup(client.Close)
+	return client
+}
 
 func TestCallsKeepBytesAndErrorCodes(t *testing.T) {
 	const echo Method[string, string] = "echo"
@@ -29,11 +40,7 @@ func TestCallsKeepBytesAndErrorCodes(t *testing.T) {
 		}
 		return text, nil
 	})
-	port := transporttest.Listen(t)
-	port.Handle(transport.ServiceClient, func(ctx context.Context, conn net.Conn) { router.Serve(ctx, ListenerSession(conn)) })
-	transporttest.Serve(t, port)
-	client := NewClient(transporttest.Token, port.Address)
-	defer client.Close()
+	client := clientOf(t, router)
 
 	if got, err := echo.Call(t.Context(), client, "\xff\x00é"); got != "\xff\x00é" || err != nil {
 		t.Errorf("echo: %q, %v", got, err)
@@ -48,6 +55,23 @@ func TestCallsKeepBytesAndErrorCodes(t *testing.T) {
 		t.Errorf("abandoned call: %v", err)
 	}
 	<-abandoned
+}
+
+func TestFollowAsksLessOftenWhileAJobWaits(t *testing.T) {
+	states := append(slices.Repeat([]wire.JobState{wire.Waiting}, 5), wire.Running, wire.Succeeded)
+	router, waits := Router{}, make(chan time.Duration, len(states))
+	GetStatus.Handle(router, func(_ context.Context, asked wire.StatusQuery) (wire.JobStatus, error) {
+		waits <- asked.Wait
+		return wire.JobStatus{State: states[len(waits)-1]}, nil
+	})
+	if last, err := clientOf(t, router).Follow(t.Context(), "job", func(wire.JobStatus) {}); err != nil || last.State != wire.Succeeded {
+		t.Fatalf("the job is %s: %v", last.State, err)
+	}
+	for i, milliseconds := range []int64{100, 200, 400, 800, 1000, 1000, 100} {
+		if got := <-waits; got.Milliseconds() != milliseconds {
+			t.Errorf("call %d may be held for %v, want %d ms", i, got, milliseconds)
+		}
+	}
 }
 
 func TestLocatorPassesOverASilentLeader(t *testing.T) {
