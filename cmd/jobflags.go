@@ -26,12 +26,8 @@ func (repeatable) String() string { return "" }
 // IsBoolFlag tells package flag whether a value follows.
 func (r repeatable) IsBoolFlag() bool { return r.isSwitch }
 
-// flagsOf returns a flag for each name of each of the job's options. The job parses their values.
-func flagsOf(job *engine.Job, common []cli.Flag, typed *[]client.Flag) (flags []cli.Flag) {
-	var taken []string
-	for _, flag := range common {
-		taken = append(taken, flag.Names()...)
-	}
+// flagsOf returns a flag for each name of each of the job's options, and panics if a name is taken. The job parses their values.
+func flagsOf(job *engine.Job, taken []string, typed *[]client.Flag) (flags []cli.Flag) {
 	for _, param := range job.Params {
 		for _, name := range param.Flags {
 			if slices.Contains(taken, name) {

@@ -26,12 +26,20 @@ func jobCommand(command *cli.Command, all []knownJob, action func(*cli.Context, 
 	command.ArgsUsage = jobArgsUsage
 	command.Flags = append(r.flags(), command.Flags...)
 	command.UsageText = fmt.Sprintf("mrw %s JOB ARGS... [options]", command.Name)
+	names := map[cli.Flag][]string{} // Names runs a regular expression, which for every job would delay each command
+	for _, flag := range command.Flags {
+		names[flag] = flag.Names()
+	}
 	for _, job := range all {
-		common := slices.DeleteFunc(slices.Clone(command.Flags), func(flag cli.Flag) bool {
-			return slices.Contains(hideable, flag.Names()[0]) && job.HasOption(flag.Names()[0])
-		})
+		var common []cli.Flag
+		var taken []string
+		for _, flag := range command.Flags {
+			if name := names[flag][0]; !slices.Contains(hideable, name) || !job.HasOption(name) {
+				common, taken = append(common, flag), append(taken, names[flag]...)
+			}
+		}
 		command.Subcommands = append(command.Subcommands, &cli.Command{
-			Name: job.Name, Usage: job.Summary, Description: describe(job.Job), Flags: append(flagsOf(job.Job, common, &r.Flags), common...),
+			Name: job.Name, Usage: job.Summary, Description: describe(job.Job), Flags: append(flagsOf(job.Job, taken, &r.Flags), common...),
 			UsageText: fmt.Sprintf("mrw %s %s %s [options]", command.Name, job.Name, job.Usage()),
 			Action: func(c *cli.Context) error {
 				stdout, flush := resultWriter()

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"net/netip"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,10 +59,8 @@ func parsePort(text string) (*int, error) {
 	return &port, err
 }
 
-var hostName = regexp.MustCompile(`^` + nameForm + `$`)
-
 func parseAddress(text string) (string, error) {
-	if _, err := netip.ParseAddr(text); err != nil && !hostName.MatchString(text) {
+	if _, err := netip.ParseAddr(text); err != nil && !hostName().MatchString(text) {
 		return "", errors.New("write an IP address or a host's name, and give ports with port= and master-port=")
 	}
 	return text, nil

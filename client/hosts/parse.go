@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -105,8 +106,14 @@ const (
 	ipv6Form = `[[:xdigit:]]*:[[:xdigit:]]*:[[:xdigit:]:.]*(?:%[\w.-]+)?`
 )
 
-var destinationForm = regexp.MustCompile(`^(?:` + userForm + `(` + nameForm + `|` + ipv6Form + `)` +
-	`|ssh://` + userForm + `((?:` + nameForm + `|\[` + ipv6Form + `\])(?::[0-9]+)?))$`)
+// These take a millisecond to compile, which every task process would pay.
+var (
+	hostName        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + nameForm + `$`) })
+	destinationForm = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:` + userForm + `(` + nameForm + `|` + ipv6Form + `)` +
+			`|ssh://` + userForm + `((?:` + nameForm + `|\[` + ipv6Form + `\])(?::[0-9]+)?))$`)
+	})
+)
 
 // Typing mistakes that would otherwise become part of a value, and so name another rack or folder.
 var (
@@ -115,7 +122,7 @@ var (
 )
 
 func parseHost(words []string) (Host, error) {
-	match := destinationForm.FindStringSubmatch(words[0])
+	match := destinationForm().FindStringSubmatch(words[0])
 	if match == nil {
 		return Host{}, fmt.Errorf("%q is not a host: write HOST, USER@HOST or ssh://USER@HOST:PORT", words[0])
 	}
