@@ -13,7 +13,7 @@ import (
 // Job is the handle of a submitted job. Its methods may be called concurrently.
 type Job struct {
 	ID JobID
-	// OnStatus, if it is set, is called at least once a second by a method that waits for the job.
+	// OnStatus, if it is set, is called by a method that waits for the job, about once a second or more often.
 	OnStatus func(Status)
 
 	client *Client
