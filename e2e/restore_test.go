@@ -198,6 +198,30 @@ func TestACopyThatWasStartedOutOfReachNeverReplacesTheMasters(t *testing.T) {
 	u.mustRead("/later", later)
 }
 
+func TestARefusedStartIsACopysFirstRun(t *testing.T) {
+	u := newUser(t)
+	c, later := u.restoreOutOfReach()
+	w, runCopy := c.Workers[0], []string{"master", "--dir", "copy", "--listen", "127.0.0.1:0"}
+	u.check(errors.Join(c.Master.Start(), w.Start()))
+	u.check(c.AwaitWorker(u.Context(), w, wire.Alive))
+	u.mentions(u.fails(1, append(runCopy, "--join", string(c.Master.Address))...), "no longer has")
+	if saved := u.read("copy/master.json"); !strings.Contains(saved, "isolated") {
+		t.Fatalf("the copy may still replace the master: %s", saved)
+	}
+	u.mustRead("/later", later)
+}
+
+func TestACopyOfALiveMastersFolderIsNotRecovered(t *testing.T) {
+	u := newUser(t)
+	c := u.cluster(1)
+	u.awaitPeer(c.Master, c.Workers[0])
+	c.Master.Kill()
+	u.check(os.CopyFS(u.path("copy"), os.DirFS(c.Master.Dir)))
+	u.check(c.Master.Start())
+	u.check(c.AwaitWorker(u.Context(), c.Workers[0], wire.Alive))
+	u.mentions(u.fails(1, "master", "recover", "--dir", "copy"), "still has a master", string(c.Master.Address))
+}
+
 func TestARestoredMasterThatStartsBeforeItsWorkersReplacesTheFormerOne(t *testing.T) {
 	u := newUser(t)
 	c, _ := u.restoreOutOfReach()

@@ -78,7 +78,7 @@ func (b *Backup) Restore(ctx context.Context, folder *nodedir.Dir, token transpo
 		return false, wire.Errorf(wire.ErrExists, "%s is a master's folder already: restore into an empty --dir", folder.Path)
 	}
 	folder.RememberPeers(b.header.Peers)
-	nodes, err := findNodes(ctx, token, b.header.Cluster, s.id, b.header.Peers)
+	nodes, err := findNodes(ctx, token, b.header.Cluster, b.header.Peers)
 	if err != nil {
 		return false, err
 	}

@@ -21,8 +21,8 @@ type foundNodes struct {
 }
 
 // findNodes probes the peers, and then the masters that those know of. It tells them no generation.
-// Isolated nodes do not count, as they are not the cluster's.
-func findNodes(ctx context.Context, token transport.Token, cluster wire.ClusterID, self wire.MasterID, peers []wire.Address) (found foundNodes, _ error) {
+// Isolated nodes do not count, as they are not the cluster's. A master that asks is isolated, and so does not find itself.
+func findNodes(ctx context.Context, token transport.Token, cluster wire.ClusterID, peers []wire.Address) (found foundNodes, _ error) {
 	dialer, known := transport.NewDialer(token, cluster), wire.Distinct(peers)
 	for asked, round := 0, 0; round < 2; round++ {
 		addresses := known[asked:]
@@ -31,7 +31,7 @@ func findNodes(ctx context.Context, token transport.Token, cluster wire.ClusterI
 			switch {
 			case errors.Is(answer.err, wire.ErrVersion):
 				found.master = fmt.Errorf("the cluster may still have a master (%w)", answer.err)
-			case answer.err == nil && answer.node.Master != self && answer.node.Generation != wire.Isolated:
+			case answer.err == nil && answer.node.Generation != wire.Isolated:
 				if answer.node.Master != "" {
 					found.master = fmt.Errorf("the cluster still has a master, at %s", answer.node.RemoteAddr())
 				}

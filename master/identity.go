@@ -90,11 +90,15 @@ func (m *Master) firstIdentity(ctx context.Context) (identity, error) {
 }
 
 func (m *Master) resume(ctx context.Context, self identity) (identity, error) {
+	if self.Recovery == recovered { // even a start that is refused is the first run
+		var err error
+		if self, err = m.beginFirstRun(self); err != nil {
+			return self, err
+		}
+	}
 	switch err := m.checkReturn(ctx, self); {
-	case err != nil:
+	case err != nil || m.firstRun != nil:
 		return self, err
-	case self.Recovery == recovered:
-		return m.beginFirstRun(self)
 	case self.Recovery == isolated:
 		return self, m.checkOutOfReach(ctx, self)
 	case self.Generation > 0:

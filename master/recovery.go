@@ -43,7 +43,7 @@ func Recover(ctx context.Context, folder *nodedir.Dir) error {
 	if err != nil {
 		return err
 	}
-	nodes, err := findNodes(ctx, token, self.Cluster, s.id, nodedir.Peers(folder.Path))
+	nodes, err := findNodes(ctx, token, self.Cluster, nodedir.Peers(folder.Path))
 	if err != nil {
 		return err
 	} else if nodes.master != nil {

@@ -72,7 +72,7 @@ func (m *Master) beginGeneration(heard []wire.Generation) {
 
 // findWorkers returns the generations of the workers that answer, or an error if a master does.
 func (m *Master) findWorkers(ctx context.Context, self identity, morePeers []wire.Address) ([]wire.Generation, error) {
-	nodes, err := findNodes(ctx, m.config.Token, self.Cluster, m.storage.id, append(nodedir.Peers(m.config.Folder.Path), morePeers...))
+	nodes, err := findNodes(ctx, m.config.Token, self.Cluster, append(nodedir.Peers(m.config.Folder.Path), morePeers...))
 	if err == nil && nodes.master != nil {
 		err = fmt.Errorf("%w: %s", nodes.master, howToReturn)
 	}
