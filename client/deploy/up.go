@@ -111,11 +111,11 @@ func (r *rollout) bringUpMasters(ctx context.Context) error {
 	for _, h := range r.where(func(h *host) bool { return slices.Contains(members, h) && h.state.Master.Running }) {
 		r.update(ctx, h, hosts.Master)
 	}
-	isNewcomer := func(h *host) bool { return slices.Contains(r.masters, h) && !isMember(h) }
-	if len(r.where(isNewcomer)) > 0 { // a restored master takes no others until one of the cluster's workers has joined it
+	newcomers := r.where(func(h *host) bool { return slices.Contains(r.masters, h) && !isMember(h) })
+	if len(newcomers) > 0 { // a restored master takes no others until one of the cluster's workers has joined it
 		r.startWorkers(ctx, func(h *host) bool { return h.state.Worker.Cluster != "" })
 	}
-	r.start(ctx, r.where(isNewcomer), hosts.Master, 1)
+	r.start(ctx, newcomers, hosts.Master, 1)
 	return r.findMasters(ctx)
 }
 
