@@ -17,6 +17,7 @@ import (
 )
 
 func clientOf(t *testing.T, router Router) *Client {
+	t.Helper()
 	port := transporttest.Listen(t)
 	port.Handle(transport.ServiceClient, func(ctx context.Context, conn net.Conn) { router.Serve(ctx, ListenerSession(conn)) })
 	transporttest.Serve(t, port)
