@@ -117,6 +117,7 @@ func TestARestoredMasterReplacesTheFormerOne(t *testing.T) {
 	address := must(nodedir.Address(u.path("copy")))
 	u.eventually("the worker remembers it", func() bool { return slices.Contains(nodedir.Peers(w.Dir), address) })
 	u.terminate(successor)
+	defer daemons.ReservePort(address)()
 
 	// Only the worker's disk knows of the copy now, and its command line names the former master.
 	w.Kill()
@@ -268,6 +269,7 @@ func TestACopysOwnWorkerDoesNotLetItReplaceTheMasters(t *testing.T) {
 		return err == nil && slices.Contains(nodedir.Peers(u.path("copy")), worker)
 	})
 	u.terminate(copied)
+	defer daemons.ReservePort(address)()
 	u.mrw("master", "recover", "--dir", "copy")
 	copied = u.startCopy(address)
 	u.eventually("its worker is back", func() bool { return strings.Count(itsWorker.stderr.String(), "msg=joined") == 2 })

@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"mrw/bench/daemons"
 	"mrw/wire"
 )
 
@@ -186,6 +187,7 @@ func TestJobOutlastsARestartOfS3(t *testing.T) {
 	pids := p.awaitPIDs()
 	address := p.server.Listener.Addr().String()
 	p.server.Close()
+	defer daemons.ReservePort(wire.Address(address))()
 	p.check(syscall.Kill(pids[0], syscall.SIGKILL))
 	p.awaitSaying(job, "connection refused")
 	p.mentions(p.fails(1, "fs", "ls", p.at("")), "no server answers") // by now the task has waited longer than a command does

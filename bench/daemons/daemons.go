@@ -47,9 +47,10 @@ type Daemon struct {
 	Dir     string
 	Address wire.Address // where it listens, once it has been up
 
-	args    []string
-	process *exec.Cmd
-	exited  chan struct{}
+	args     []string
+	process  *exec.Cmd
+	exited   chan struct{}
+	releases []func() // of the ports that it has had
 }
 
 // startPatience is far more than a start takes, even on a loaded machine.
@@ -68,7 +69,7 @@ func Start(ctx context.Context, dir string, masterOptions ...string) (_ *Cluster
 		c.Token, err = master.ReadToken(c.Master.Dir)
 	}
 	if err != nil {
-		c.Master.Kill()
+		c.Master.stop()
 		return nil, err
 	}
 	c.Client = rpc.NewClient(c.Token, c.Master.Address)
@@ -158,7 +159,7 @@ func (c *Cluster) AwaitRedundancy(ctx context.Context) error {
 func (c *Cluster) Stop() {
 	c.Client.Close()
 	for _, d := range c.Nodes() {
-		d.Kill()
+		d.stop()
 	}
 }
 
@@ -188,6 +189,9 @@ func (d *Daemon) Start() error {
 	d.process, d.exited = process, exited
 	go func() {
 		_ = process.Wait() // its log says why
+		if address, err := nodedir.Address(d.Dir); err == nil {
+			d.releases = append(d.releases, ReservePort(address))
+		}
 		close(exited)
 	}()
 	return nil
@@ -216,6 +220,14 @@ func (d *Daemon) Exited() <-chan struct{} { return d.exited }
 func (d *Daemon) Kill() {
 	d.Signal(syscall.SIGKILL)
 	<-d.exited
+}
+
+// stop ends the node for good.
+func (d *Daemon) stop() {
+	d.Kill()
+	for _, release := range d.releases {
+		release()
+	}
 }
 
 // Log returns all that the node has printed.
