@@ -157,13 +157,15 @@ func TestACommandThatFailsGetsAHint(t *testing.T) {
 	for _, c := range []struct{ args, want []string }{
 		{[]string{"-file", "bare.py", "-mapper", "bare.py"}, []string{"bare.py does not start with a #! line"}},
 		{[]string{"-file", "foreign", "-reducer", "foreign"}, []string{"nor a program for this worker"}},
-		{[]string{"-mapper", "sort x|uniq"}, []string{"the mapper", "`|`", "sh -c 'sort x|uniq'"}},
+		{[]string{"-mapper", "sort x >y"}, []string{"the mapper", "`>`", "sh -c 'sort x >y'"}},
 		{[]string{"-combiner", "LC_ALL=C sort"}, []string{"the combiner", "sh -c 'LC_ALL=C sort'"}},
 		{[]string{"-file", "bin/fail.sh", "-reducer", "bin/fail.sh 2>log"}, []string{"the reducer", "sh -c './fail.sh 2>log'"}},
 	} {
 		u.mentions(u.fails(1, streamingArgs("out", c.args...)...), c.want...)
 	}
-	u.mentions(u.fails(2, streamingArgs("out", "-mapper", "true | sort")...), "looks like two commands", "sh -c 'true | sort'")
+	for _, pipeline := range []string{"true | sort", "grep -v x|sort"} {
+		u.mentions(u.fails(2, streamingArgs("out", "-mapper", pipeline)...), "looks like two commands", "sh -c '"+pipeline+"'")
+	}
 	if complaint := u.fails(1, streamingArgs("out", "-file", "bin/fail.sh", "-mapper", "fail.sh '|'")...); strings.Contains(complaint, "sh -c") || strings.Contains(complaint, "#!") {
 		t.Errorf("a needless hint: %s", complaint)
 	}

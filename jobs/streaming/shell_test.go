@@ -24,6 +24,10 @@ func TestOnlyWhatReadsAsTwoCommandsIsRefused(t *testing.T) {
 		"./map.sh -v | sort": true, "m.py x; sort": true, "m.py x| sort": true, "cut -d; -f1": false,
 		"tr | ,": false, "tr | /": false, "cut -d | -f1": false, "m.py |": false, "m.py '|' name": false,
 		`m.py \; name`: false, "sh -c 'a | b'": false, "grep -E a|b": false, "sed s|a|b|": false,
+		"./map.py x|sort": true, "grep -v x|sort -r": true, "m.py -v|sort|uniq": true, "m.py x&&./n.py": true, "m.py x||/bin/true": true,
+		"m.py x;n.py y": true, "cat|wc": true, "grep -E cat|dog": true, "grep -E 'cat|dog'": false, `grep -E cat\|dog`: false,
+		"m.py x|LC_ALL=C sort": true, "grep -v x|bin/post.py": true, "grep -v x|sort>out": true, "sed s|old|new|gi": true,
+		"sed s|old|new|g": false, "sed s/a/b/;s/c/d/g": false, "sed n;d": false, "sed s|/usr|/opt|": false, "sed 1d;/^$/d": false,
 	} {
 		if joinsCommands(text) != want {
 			t.Errorf("%s: want %v", text, want)
